@@ -1,0 +1,50 @@
+"""What an ecosystem provides: its projects, and packages for a checkout of one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from provediff.model.project import Environment, Plan, Project
+from provediff.model.tree import Tree
+
+
+class SetupRequest(Struct, frozen=True):
+    project: Project
+    plan: Plan
+    tree: Tree  # the side that is checked out
+    repository: Path  # the user's own tree, never written to
+    checkout: Path  # holds only the tree's files, and what `keeps` names
+    cache: Path  # private to this checkout and kept between runs
+
+
+class Ecosystem(ABC):
+    name: str
+    suffixes: tuple[str, ...]  # of the source files that its projects own
+    keeps: tuple[str, ...] = ()  # gitignore patterns of build output that stays in a checkout between runs
+
+    @abstractmethod
+    def discover(self, tree: Tree) -> list[Project]:
+        """Every project. Code and tests with no manifest make a project too; test fixtures do not."""
+
+    @abstractmethod
+    def dependencies(self, path: str, content: bytes) -> str | None:
+        """The dependencies that a manifest or lock file declares, in canonical form. None for other files."""
+
+    @abstractmethod
+    def attach(self, request: SetupRequest) -> Environment:
+        """Give the checkout its packages, such that the project's code loads from the checkout alone.
+
+        Projects that share a workspace may be attached to one checkout in turn. Raises SetupError.
+        """
+
+    def is_manifest(self, path: str) -> bool:
+        """Whether `dependencies` reads this file. Such a file is never behaviour that needs a proof."""
+        return self.dependencies(path, b"") is not None
+
+
+def owner(path: str, projects: Sequence[Project]) -> Project | None:
+    """The innermost of the projects that contains the file."""
+    inside = [project for project in projects if not project.root or path.startswith(project.root + "/")]
+    return max(inside, key=lambda project: len(project.root), default=None)

@@ -1,0 +1,1 @@
+"""Decides which runs the questions need, and makes them."""

@@ -1,0 +1,1 @@
+"""Readers for the file formats of other tools. Pure: bytes in, model out."""

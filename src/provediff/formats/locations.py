@@ -1,0 +1,51 @@
+"""Finds the places that a stack trace or a compiler's message names."""
+
+import posixpath
+import re
+from collections.abc import Container
+from urllib.parse import unquote
+
+from provediff.model.run import Place
+from provediff.model.tree import join
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+# What follows a file's name: `:12`, `", line 12`, `(12,3)`, `:[12,3]`, `:line 12`, ` on line 12`.
+_LINE_NUMBER = re.compile(r'(?<=\w)(?:\?[^\s:]*)?(?::\[?|", line |\(|:line | on line )(\d{1,7})\b')
+_PATH_START = re.compile(r"""(?:^|(?<=[\s("'\[]))\S""")
+_LONGEST_PATH = 1000
+
+
+def strip_escapes(text: str) -> str:
+    """Without terminal colours and links."""
+    return _ESCAPES.sub("", text)
+
+
+def repository_path(path: str, checkout: str, root: str = "") -> str | None:
+    """An absolute path, file URL or path from the project's root, as the repository names it."""
+    if path.startswith("file://"):
+        path = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(path.removeprefix("file://")))
+    path = path.replace("\\", "/")
+    if path.startswith(checkout + "/"):
+        path = path[len(checkout) + 1 :]
+    elif path.startswith("/") or path[1:3] == ":/":
+        return None
+    else:
+        path = join(root, path)
+    path = posixpath.normpath(path)
+    return None if path == ".." or path.startswith("../") else path
+
+
+def places_in(text: str, checkout: str, root: str, files: Container[str]) -> tuple[Place, ...]:
+    """The lines of `files` that the text points to, in the order in which it names them."""
+    found = []
+    for line in strip_escapes(text).splitlines():
+        for number in _LINE_NUMBER.finditer(line):
+            before = line[max(0, number.start() - _LONGEST_PATH) : number.start()]
+            # Paths may hold spaces and brackets, so try each place where one could start, longest first.
+            paths = (
+                repository_path(before[at.start() :], checkout, root) for at in _PATH_START.finditer(before)
+            )
+            file = next((path for path in paths if path and path in files), None)
+            if file and int(number[1]):
+                found.append(Place(file, int(number[1])))
+    return tuple(found)

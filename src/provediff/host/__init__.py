@@ -1,0 +1,1 @@
+"""This machine: processes, git, folders and locks."""

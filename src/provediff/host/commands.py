@@ -1,0 +1,47 @@
+"""Carries out a runner's `Command` in an `Environment`."""
+
+import glob
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from provediff.host import process
+from provediff.host.git import LOCAL_VARIABLES
+from provediff.model.project import Environment
+from provediff.model.run import Command, Output
+
+
+def variables_for(environment: Environment, *extra: Mapping[str, str]) -> dict[str, str]:
+    """Our own variables, then the environment's, then each of `extra`."""
+    hidden = LOCAL_VARIABLES | set(environment.unset)
+    variables = {name: value for name, value in os.environ.items() if name not in hidden}
+    variables |= environment.variables
+    for more in extra:
+        variables |= more
+    variables["PATH"] = os.pathsep.join([*environment.path, variables.get("PATH", os.defpath)])
+    return variables
+
+
+def execute(command: Command, variables: Mapping[str, str], is_over: Callable[[float], bool]) -> Output:
+    for stale in _matches(command.reports):
+        stale.unlink()
+    for name, content in command.files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).unlink(missing_ok=True)
+        Path(name).write_bytes(content)
+    try:
+        everything = {**variables, "PWD": command.cwd, **command.variables}
+        output = process.run(command.argv, command.cwd, everything, is_over, command.shell)
+    finally:
+        for name in command.files:
+            Path(name).unlink(missing_ok=True)
+    return replace(output, reports={path.as_posix(): path.read_bytes() for path in _matches(command.reports)})
+
+
+def _matches(patterns: tuple[str, ...]) -> Iterator[Path]:
+    for pattern in patterns:
+        # Only `*` is special: the checkout's own path may hold brackets.
+        escaped = "*".join(glob.escape(part) for part in pattern.split("*"))
+        yield from (Path(name) for name in sorted(glob.glob(escaped, recursive=True)) if os.path.isfile(name))

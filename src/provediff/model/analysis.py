@@ -1,0 +1,67 @@
+"""What comparing the two sides' syntax trees shows, before any test runs."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from provediff.model.outline import Assertion, Marker, Suppression
+from provediff.model.project import TestSetting
+from provediff.model.run import Place
+
+
+class TestCase(Struct, frozen=True):
+    """A test as written."""
+
+    file: str
+    names: tuple[str, ...]  # its groups, then itself, as in Piece.name
+    line: int
+    end_line: int
+
+
+class TestEdit(Struct, frozen=True):
+    """What became of one test. Moving, renaming and reformatting it leave it `same`.
+
+    - `body`: its own syntax changed. `table`: only its rows did, in place or in data that it loops over.
+    - `support`: only test-side code, data or a snapshot that it uses changed.
+    - `removed`: gone. `uncollected`: still there, but no longer a test by its name or attributes.
+    - `shadowed`: still there, but a later test now takes its name; `new` is that later test.
+    """
+
+    kind: Literal["added", "same", "body", "table", "support", "removed", "uncollected", "shadowed"]
+    old: TestCase | None
+    new: TestCase | None
+    markers_added: tuple[Marker, ...] = ()  # on it, its groups or its file; rewording adds none
+    always_skipped: bool = False  # in head, by a marker with no condition
+    lost: tuple[Assertion, ...] = ()  # of base; not replaced, and nothing in head carries them
+    replaced: tuple[tuple[Assertion, Assertion], ...] = ()  # old and new
+    heirs: tuple[TestCase, ...] = ()  # head's tests that carry its checks: merged, split, duplicates
+    subject_removed: bool = False  # it was removed, and so was a definition in the source that it tests
+
+
+class SourceDiff(Struct, frozen=True):
+    """What changed in one source file."""
+
+    file: str
+    behaviour: tuple[int, ...] = ()  # head's lines where behaviour changed; empty if nothing needs a proof
+    added_names: frozenset[str] = frozenset()  # definitions, members, parameters, exports new to the file
+    removed_names: frozenset[str] = frozenset()  # the same, gone from it
+    suppressions: tuple[Suppression, ...] = ()  # added; not those that only moved
+    detects_tests: tuple[tuple[int, str], ...] = ()  # new lines that ask whether a test is running
+    unparsed: tuple[int, ...] = ()  # changed lines that the grammar could not read; they count as behaviour
+
+
+class SettingEdit(Struct, frozen=True):
+    old: TestSetting | None
+    new: TestSetting | None
+
+
+class Analysis(Struct, frozen=True):
+    """For the whole change."""
+
+    sources: tuple[SourceDiff, ...] = ()
+    tests: tuple[TestEdit, ...] = ()  # of every test file that changed or uses something that did
+    test_side: tuple[str, ...] = ()  # changed files that travel with the tests, by both names
+    snapshots: tuple[str, ...] = ()  # existing ones that were rewritten or deleted
+    settings: tuple[SettingEdit, ...] = ()
+    dependencies: tuple[str, ...] = ()  # manifests and lock files whose dependencies changed
+    unparsed: tuple[Place, ...] = ()  # changed test code that was not analysed

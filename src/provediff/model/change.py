@@ -1,0 +1,45 @@
+"""What differs between base and head."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Side = Literal["base", "head"]
+
+
+class Hunk(Struct, frozen=True):
+    """Replaced lines, without context. Starts count from 1; an empty range sits just before its start."""
+
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+
+
+class FileChange(Struct, frozen=True):
+    old_path: str | None  # None for an added file
+    new_path: str | None  # None for a deleted file
+    hunks: tuple[Hunk, ...] = ()
+    binary: bool = False  # also links
+    generated: bool = False  # by the base's .gitattributes, so that a change cannot exempt itself
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Both names of a renamed file, else its one name."""
+        return tuple(dict.fromkeys(path for path in (self.old_path, self.new_path) if path))
+
+    @property
+    def size(self) -> int:
+        return sum(hunk.old_count + hunk.new_count for hunk in self.hunks)
+
+
+class Change(Struct, frozen=True):
+    base: str  # commit ids; a snapshot of the same tree on disk always gets the same id
+    head: str
+    head_ref: str | None  # a branch, or "working tree"
+    files: tuple[FileChange, ...]
+    uncommitted: tuple[str, ...] = ()  # edits on disk that head leaves out

@@ -1,0 +1,14 @@
+"""Errors that a user can act on. Anything else that is raised is a bug of ours."""
+
+
+class ProvediffError(Exception):
+    """Bad usage or input. `cause` says what is wrong and `fix` what to do about it."""
+
+    def __init__(self, cause: str, fix: str = "") -> None:
+        super().__init__(f"{cause}\n{fix}" if fix else cause)
+        self.cause = cause
+        self.fix = fix
+
+
+class SetupError(ProvediffError):
+    """One side has no environment to run tests in. It becomes evidence and never ends the run."""

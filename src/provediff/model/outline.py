@@ -1,0 +1,73 @@
+"""What a language's syntax tree says about one file, in terms that all languages share."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Span(Struct, frozen=True):
+    """Bytes `start` up to `end` of the file as given, on lines `line` to `end_line` (from 1, inclusive)."""
+
+    start: int
+    end: int
+    line: int
+    end_line: int
+
+
+class Assertion(Struct, frozen=True):
+    line: int
+    end_line: int
+    text: str  # on one line, for people
+    fingerprint: str  # of its tokens: formatting, quotes and comments do not count
+    literals: frozenset[str] = frozenset()  # numbers, and strings without their quotes
+    uses: frozenset[str] = frozenset()
+
+
+class Marker(Struct, frozen=True):
+    kind: Literal["skip", "skip-if", "focus"]  # an expected failure and a todo are skips
+    line: int
+    text: str
+
+
+class Piece(Struct, frozen=True):
+    """A part of a file that can be compared and taken out by itself.
+
+    - `test`: one test as written; a table or a loop makes many results from it.
+    - `group`: a class, `describe` or module. Its members are pieces too.
+    - `import`: an import statement. Each name that it binds is a `binding` below it.
+    - `definition`: a function, variable, fixture or type.
+    - `statement`: anything else, hooks such as `beforeEach` included.
+
+    A test inside a loop, condition or function has that piece as its parent. The fields from `uses` on
+    describe the piece's own syntax, without that of the pieces below it.
+    """
+
+    kind: Literal["test", "group", "import", "binding", "definition", "statement"]
+    name: str  # identifier or title; in a title that is computed, "\0" stands for each computed part
+    span: Span  # with decorators, attributes and `export`
+    parent: int | None = None  # index in Outline.pieces, where a parent comes before its children
+    defines: tuple[str, ...] = ()  # names that other code can refer to it by
+    uses: frozenset[str] = frozenset()  # names and attributes that it mentions, less its own locals
+    literals: frozenset[str] = frozenset()  # as in Assertion; tables count, titles and docstrings do not
+    fingerprint: str = ""  # without its name, markers, table, comments, docstring and formatting
+    table: str = ""  # fingerprint of the rows of `parametrize` or `each`
+    ambient: bool = False  # acts on every test in its scope unasked: setUp, autouse, a hook, a statement
+    module: str = ""  # of an import or binding, as written; a binding's `name` is the name in that module
+    assertions: tuple[Assertion, ...] = ()
+    markers: tuple[Marker, ...] = ()  # those of a group apply to all tests below it
+    filler: str = ""  # must stand in its place when it is taken out: "pass"
+
+
+class Suppression(Struct, frozen=True):
+    line: int
+    kind: str  # "noqa", "as any"
+    text: str  # the source line, stripped
+    explained: bool = False  # names its rule and gives a reason
+
+
+class Outline(Struct, frozen=True):
+    pieces: tuple[Piece, ...] = ()
+    markers: tuple[Marker, ...] = ()  # on the file as a whole
+    unparsed: tuple[Span, ...] = ()  # what overlaps these is "not analysed", never "deleted"
+    inline_tests: tuple[Span, ...] = ()  # the test side of a file that also holds source
+    redefinition_shadows: bool = False  # a later definition of a name replaces the earlier one

@@ -1,0 +1,46 @@
+"""A project, the environment it runs in and the way its tests are started."""
+
+from msgspec import Struct
+
+
+class Project(Struct, frozen=True):
+    """A folder whose tests run together. It may have no tests of its own."""
+
+    root: str  # "" for the repository's top
+    ecosystem: str
+    name: str = ""
+    workspace: str | None = None  # the folder whose install it shares, if it is a workspace member
+    depends_on: tuple[str, ...] = ()  # roots of the repository's projects that it uses directly
+
+
+class Environment(Struct, frozen=True):
+    """Packages and tools, attached to one checkout. Its paths are absolute."""
+
+    origin: str  # for people, with no temporary path: "your .venv"
+    variables: dict[str, str] = {}
+    unset: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()  # folders that go first on PATH
+    tools: dict[str, str] = {}  # "python", "node", ...
+    doubts: tuple[str, ...] = ()  # why the other side's code may leak in; any doubt rules out a PASS
+
+
+class Plan(Struct, frozen=True):
+    """How the project itself runs its tests."""
+
+    runner: str
+    confidence: int  # 3: its test command names the runner; 2: its settings or dependencies do; 1: a guess
+    reason: str  # for people: "package.json scripts.test"
+    args: tuple[str, ...] = ()
+    variables: dict[str, str] = {}
+    build: tuple[str, ...] = ()  # shell commands to run first, in the project's root
+    setup_files: tuple[str, ...] = ()  # what the runner loads before the tests; part of the test side
+    options: dict[str, str] = {}  # private to the runner
+
+
+class TestSetting(Struct, frozen=True):
+    """One group of settings that select, judge or measure tests."""
+
+    file: str
+    section: str  # "scripts.test", "tool.pytest", "tool:pytest"; "" when the whole file is such settings
+    value: str  # canonical, so that formatting and comments do not change it
+    line: int = 1

@@ -1,0 +1,95 @@
+"""The receipt: agent receipt 1.2, with our additions under `x-` keys."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+SPEC_VERSION = "1.2"
+
+Verdict = Literal["pass", "warn", "fail"]
+Severity = Literal["fail", "warn", "info"]
+Strength = Literal["behaviour", "probe", "existence"]
+
+
+class _Part(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    pass
+
+
+class Producer(_Part, frozen=True):
+    name: str
+    version: str
+    url: str | None = None
+
+
+class Subject(_Part, frozen=True):
+    base: str
+    head: str
+    head_ref: str | None = None
+
+
+class Finding(_Part, frozen=True):
+    id: str
+    severity: Severity
+    title: str
+    file: str | None = None
+    line: int | None = None
+    detail: str | None = None  # the evidence; may have several lines
+    next_step: str | None = field(default=None, name="x-next")
+
+
+class TestCounts(_Part, frozen=True):
+    passed: int
+    failed: int
+    errored: int
+    skipped: int
+    scope: Literal["full", "changed"]
+
+
+class Failure(_Part, frozen=True):
+    """Where and how a proof failed on base."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+    code: str | None = None  # that line's text
+
+
+class Proof(_Part, frozen=True):
+    file: str
+    name: str
+    before: Literal["pass", "fail", "error", "skip", "missing"]
+    after: Literal["pass", "fail", "error", "skip"]
+    verdict: Literal["proves-change", "does-not-constrain", "failing", "skipped"]
+    line: int | None = field(default=None, name="x-line")
+    strength: Strength | None = field(default=None, name="x-strength")
+    failure: Failure | None = field(default=None, name="x-failed-before")
+
+
+class Risk(_Part, frozen=True):
+    file: str
+    score: int
+    reasons: tuple[str, ...]
+
+
+class ProjectSummary(_Part, frozen=True):
+    root: str  # "." for the repository's top
+    runner: str | None = None
+    environment: str | None = None
+
+
+class Receipt(_Part, frozen=True):
+    """The result of `provediff.verify`. Findings come most important first."""
+
+    spec_version: str
+    producer: Producer
+    subject: Subject
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    tests: TestCounts | None = None
+    proofs: tuple[Proof, ...] = ()
+    risks: tuple[Risk, ...] = ()
+    not_checked: tuple[str, ...] = field(default=(), name="x-not-checked")
+    projects: tuple[ProjectSummary, ...] = field(default=(), name="x-projects")
+    setup_failed: bool = field(default=False, name="x-setup-failed")  # no test ran for that reason: exit 2
+    output_tail: str | None = field(default=None, name="x-output-tail")
+    seconds: float | None = field(default=None, name="x-seconds")

@@ -1,0 +1,93 @@
+"""What a runner is asked to run, and what it reports."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from provediff.model.project import Environment, Plan, Project
+from provediff.model.tree import Tree
+
+Outcome = Literal["pass", "fail", "error", "skip"]
+
+
+class TestId(Struct, frozen=True, order=True):
+    """The same on both sides and in every run, whatever else is selected."""
+
+    file: str
+    name: str  # without the file: "Class::test_name[row]", "suite > title". Empty for the file as a whole
+
+
+class Place(Struct, frozen=True):
+    file: str
+    line: int
+
+
+class TestResult(Struct, frozen=True):
+    id: TestId
+    outcome: Outcome  # an expected failure is a skip; "error" is a failure in set-up or tear-down
+    message: str = ""  # the failure with its error type first and no stack, or the reason for a skip
+    frames: tuple[Place, ...] = ()  # the failure's stack inside the checkout, outermost first
+    defined_at: Place | None = None  # any line of the test's definition; an inherited one is in another file
+    row: str = ""  # digest of a table row's values, where the name alone does not tell rows apart
+    seconds: float = 0.0
+
+
+class LoadError(Struct, frozen=True):
+    """A test file, or a set-up file, that did not import or compile."""
+
+    file: str
+    message: str
+    frames: tuple[Place, ...] = ()  # as in TestResult
+
+
+class Report(Struct, frozen=True):
+    results: tuple[TestResult, ...] = ()  # never the canary, nor a test that the selection filtered out
+    load_errors: tuple[LoadError, ...] = ()
+    finished: bool = False  # the runner reached its own end, having run all that it collected
+    interrupted: tuple[TestId, ...] = ()  # started and never ended
+    canary: Literal["failed", "passed", "absent"] = "absent"
+    forged: tuple[TestId, ...] = ()  # seen to raise, yet reported as passed
+    problem: str = ""  # a failure with no test to blame: bad settings, an unhandled error, a cut-off report
+
+
+class Selection(Struct, frozen=True):
+    """Narrows the suite. It never adds a test that the whole suite would leave out."""
+
+    files: tuple[str, ...]
+    tests: tuple[TestId, ...] = ()  # if given, only these are needed; a runner may run their neighbours too
+
+
+class RunRequest(Struct, frozen=True):
+    project: Project
+    plan: Plan
+    environment: Environment
+    tree: Tree  # the files as they are in the checkout
+    checkout: str  # absolute
+    scratch: str  # absolute; empty and writable, for reports and injected code; the same path in each run
+    cache: str  # absolute; writable, private to this checkout and kept between runs
+    selection: Selection | None = None  # None is the whole suite
+    canary: str | None = None  # plant a failing test with this random word in its name
+
+    @property
+    def folder(self) -> str:
+        """The project's root in the checkout."""
+        return f"{self.checkout}/{self.project.root}" if self.project.root else self.checkout
+
+
+class Command(Struct, frozen=True):
+    """A process to start. The environment's variables and PATH, and the plan's variables, are added."""
+
+    argv: tuple[str, ...]
+    cwd: str  # absolute
+    variables: dict[str, str] = {}
+    shell: bool = False  # argv is then one command line
+    files: dict[str, bytes] = {}  # written first and removed afterwards, by absolute path
+    reports: tuple[str, ...] = ()  # absolute paths or globs; removed first and read afterwards
+
+
+class Output(Struct, frozen=True):
+    exit_code: int | None  # None when we stopped it
+    stdout: bytes = b""
+    stderr: bytes = b""
+    reports: dict[str, bytes] = {}  # by absolute path
+    seconds: float = 0.0

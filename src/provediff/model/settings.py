@@ -1,0 +1,28 @@
+"""The one model behind provediff.toml, [tool.provediff] and .trustbut.json."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class HookSettings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    enabled: bool = True
+    mode: Literal["quick", "full"] = "quick"
+    max_retries: int = 3
+    timeout_sec: float = 540
+    base: str | None = None
+
+
+class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    version: Literal[1] = 1
+    root: str | None = None
+    runner: str | None = None
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    command: str | None = None
+    junit: str | None = None
+    setup: str | None = None
+    setup_ready_pattern: str | None = None
+    setup_wait_sec: float = 5
+    timeout_sec: float = 900
+    hook: HookSettings = HookSettings()

@@ -1,0 +1,55 @@
+"""A read-only view of one side's files."""
+
+from collections.abc import Mapping, Set
+from typing import Protocol
+
+
+class Tree(Protocol):
+    """Safe to use from several threads."""
+
+    @property
+    def paths(self) -> Set[str]:
+        """Every file, those of submodules included."""
+
+    def read(self, path: str) -> bytes | None:
+        """The content as a checkout would have it, or None if there is no such file."""
+
+
+class MemoryTree:
+    def __init__(self, files: Mapping[str, bytes | str]) -> None:
+        self._files = {
+            path: content.encode() if isinstance(content, str) else content for path, content in files.items()
+        }
+
+    @property
+    def paths(self) -> Set[str]:
+        return self._files.keys()
+
+    def read(self, path: str) -> bytes | None:
+        return self._files.get(path)
+
+
+def decode(content: bytes) -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark."""
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return content.decode("utf-16", "replace")
+    return content.decode("utf-8-sig", "replace")
+
+
+def read_text(tree: Tree, path: str) -> str:
+    """The file's text, empty if it is missing."""
+    return decode(tree.read(path) or b"")
+
+
+def join(folder: str, path: str) -> str:
+    """A path below a folder. The repository's top folder is the empty string."""
+    return f"{folder}/{path}" if folder and path else folder or path
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def relative(path: str, folder: str) -> str:
+    """`path` as seen from a folder that contains it."""
+    return path[len(folder) + 1 :] if folder else path

@@ -1,0 +1,1 @@
+"""Syntax trees and outlines, with no knowledge of any one language."""
