@@ -1,0 +1,113 @@
+"""Reads the JSON Lines that our code writes from inside a test process.
+
+Each line is written at once, so a run that is killed still tells how far it came. Files are absolute, or
+relative to the project's root. A run has finished when every `begin` has its `end`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from provediff.formats.locations import places_in, repository_path, strip_escapes
+from provediff.model.run import LoadError, Outcome, Output, Place, Report, RunRequest, TestId, TestResult
+
+
+class Event(Struct, frozen=True):
+    event: Literal["begin", "end", "start", "result", "load-error", "canary", "forged", "problem"]
+    file: str = ""
+    name: str = ""
+    outcome: Outcome = "pass"  # of a result or a canary
+    message: str = ""
+    frames: tuple[tuple[str, int], ...] = ()  # outermost first
+    stack: str = ""  # instead of frames: as JavaScript prints one, innermost first
+    defined: tuple[str, int] | None = None
+    row: str = ""
+    seconds: float = 0.0
+
+
+_DECODER = msgspec.json.Decoder(Event)
+
+
+def events_pattern(request: RunRequest) -> str:
+    """For `Command.reports`. Each process appends to its own `events-PID.jsonl`."""
+    return f"{request.scratch}/events-*.jsonl"
+
+
+def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
+    streams = (content for output in outputs for content in output.reports.values())
+    events = [event for content in streams for event in _decode(content)]
+    kinds = Counter(event.event for event in events)
+
+    def of(kind: str) -> list[Event]:
+        return [event for event in events if event.event == kind]
+
+    def test_id(event: Event) -> TestId:
+        return TestId(_path(request, event.file) or event.file, event.name)
+
+    results = [_result(request, test_id(event), event) for event in of("result")]
+    running = Counter(map(test_id, of("start"))) - Counter(result.id for result in results)
+    canaries = {event.outcome for event in of("canary")}
+    return Report(
+        results=number_duplicates(results),
+        load_errors=tuple(
+            LoadError(test_id(event).file, strip_escapes(event.message), _frames(request, event))
+            for event in of("load-error")
+        ),
+        finished=0 < kinds["begin"] <= kinds["end"] and not running,
+        interrupted=tuple(running),
+        canary="passed" if "pass" in canaries else "failed" if "fail" in canaries else "absent",
+        forged=tuple(map(test_id, of("forged"))),
+        problem="\n".join(dict.fromkeys(strip_escapes(event.message) for event in of("problem"))),
+    )
+
+
+def number_duplicates(results: Iterable[TestResult]) -> tuple[TestResult, ...]:
+    """Tests may share a name. The second becomes `name #2`, so a runner must select them together."""
+    seen: Counter[TestId] = Counter()
+    numbered = []
+    for result in results:
+        seen[result.id] += 1
+        count = seen[result.id]
+        unique = TestId(result.id.file, f"{result.id.name} #{count}")
+        numbered.append(replace(result, id=unique) if count > 1 else result)
+    return tuple(numbered)
+
+
+def _decode(content: bytes) -> Iterable[Event]:
+    for line in content.split(b"\n"):
+        try:
+            yield _DECODER.decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            continue  # the line that was being written when the process died
+
+
+def _path(request: RunRequest, path: str) -> str | None:
+    return repository_path(path, request.checkout, request.project.root) if path else None
+
+
+def _places(request: RunRequest, pairs: Iterable[tuple[str, int]]) -> tuple[Place, ...]:
+    named = ((_path(request, file), line) for file, line in pairs)
+    return tuple(Place(file, line) for file, line in named if file and line and file in request.tree.paths)
+
+
+def _frames(request: RunRequest, event: Event) -> tuple[Place, ...]:
+    if event.frames:
+        return _places(request, event.frames)
+    return places_in(event.stack, request.checkout, request.project.root, request.tree.paths)[::-1]
+
+
+def _result(request: RunRequest, test: TestId, event: Event) -> TestResult:
+    defined = _places(request, [event.defined] if event.defined else [])
+    return TestResult(
+        test,
+        event.outcome,
+        strip_escapes(event.message),
+        _frames(request, event),
+        defined[0] if defined else None,
+        event.row,
+        event.seconds,
+    )
