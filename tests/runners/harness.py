@@ -1,0 +1,122 @@
+"""Runs a real runner on a sample project, as the pipeline would."""
+
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from provediff.host.commands import execute, variables_for
+from provediff.model.project import Environment, Project
+from provediff.model.run import Output, Place, Report, RunRequest, Selection, TestId, TestResult
+from provediff.model.settings import Settings
+from provediff.model.tree import MemoryTree
+from provediff.runners import all_runners
+
+TIME_LIMIT = 180
+CAPABILITIES = frozenset(
+    {
+        "frames",  # a failure names the line that failed
+        "rows",  # each row of a table has its own result
+        "defined-at",
+        "select-files",
+        "select-tests",  # a selected test runs without its neighbours
+        "load-errors",  # a file that does not load is named
+        "load-isolation",  # and the other files still run
+        "canary",
+        "early-exit",  # an exit in mid-run can be told from the runner's own end
+    }
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What each module in `samples` sets as `SAMPLE`.
+
+    `files` holds two test files. The green one has `passing`, `skipped` and `rows` (which pass), and the
+    other has `failing` alone.
+    """
+
+    runner: str
+    ecosystem: str
+    files: Mapping[str, str]
+    # Given the checkout with the files in it. It calls `need`, and may link packages into the checkout.
+    environment: Callable[[Path], Environment]
+    passing: TestId
+    skipped: TestId
+    rows: tuple[TestId, ...]
+    failing: TestId
+    failure_text: str  # part of the failure's message
+    failure_line: str  # text that finds the line in `failing.file` on which it fails
+    passing_lines: tuple[str, ...]  # text that finds each line that `passing` may be defined at
+    unloadable: Mapping[str, str]  # added to `files`: one test file that does not import or compile
+    early_exit: Mapping[str, str]  # laid over `files`: the process exits with 0 before its tests end
+    without_tests: Mapping[str, str]  # a whole project that has no test
+    settings: Settings = field(default_factory=Settings)
+    lacks: frozenset[str] = frozenset()  # of CAPABILITIES
+
+
+@dataclass(frozen=True)
+class Ran:
+    request: RunRequest
+    report: Report
+    outputs: list[Output]
+
+    @property
+    def outcomes(self) -> dict[TestId, str]:
+        return {result.id: result.outcome for result in self.report.results}
+
+    @property
+    def by_name(self) -> dict[str, TestResult]:
+        return {result.id.name: result for result in self.report.results}
+
+    @property
+    def exit_code(self) -> int | None:
+        """The first that is not 0."""
+        return next((output.exit_code for output in self.outputs if output.exit_code != 0), 0)
+
+    @property
+    def printed(self) -> str:
+        return "\n".join((output.stdout + output.stderr).decode(errors="replace") for output in self.outputs)
+
+
+def place_of(files: Mapping[str, str], file: str, text: str) -> Place:
+    """The first line of a file that holds the text."""
+    return Place(file, files[file][: files[file].index(text)].count("\n") + 1)
+
+
+def run_project(
+    runner_name: str,
+    folder: Path,
+    files: Mapping[str, str],
+    environment: Environment | Callable[[Path], Environment],
+    *,
+    project: Project | None = None,
+    settings: Settings | None = None,
+    selection: Selection | None = None,
+    canary: str | None = None,
+) -> Ran:
+    """Plan and run `files` in a fresh checkout below `folder`. Runs in one folder share their cache."""
+    checkout, scratch, cache = (folder.resolve() / name for name in ("checkout", "scratch", "cache"))
+    for fresh in (checkout, scratch):
+        shutil.rmtree(fresh, ignore_errors=True)
+        fresh.mkdir(parents=True)
+    cache.mkdir(exist_ok=True)
+    for name, content in files.items():
+        (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+        (checkout / name).write_text(content, encoding="utf-8")
+
+    attached = environment(checkout) if callable(environment) else environment
+    runner, tree, settings = all_runners()[runner_name], MemoryTree(files), settings or Settings()
+    project = project or Project("", runner.ecosystem or "")
+    plan = runner.plan(project, tree, settings)
+    plan = replace(plan, args=plan.args + settings.args, variables=plan.variables | settings.env)
+    folders = (checkout.as_posix(), scratch.as_posix(), cache.as_posix())
+    request = RunRequest(project, plan, attached, tree, *folders, selection=selection, canary=canary)
+    variables = variables_for(attached, plan.variables)
+    outputs = [
+        execute(command, variables, lambda seconds: seconds > TIME_LIMIT)
+        for command in runner.commands(request)
+    ]
+    return Ran(request, runner.read(request, outputs), outputs)

@@ -1,0 +1,51 @@
+from provediff.model.run import TestId
+from tests.runners.harness import Sample
+from tests.runners.python import PYTHON
+
+SOURCE = {"kettle.py": "def boils(degrees):\n    return degrees >= 100\n"}
+GREEN, RED = "tests/test_boiling.py", "tests/test_altitude.py"
+FILES = SOURCE | {
+    GREEN: """\
+import pytest
+from kettle import boils
+
+
+class TestKettle:
+    def test_boils(self):
+        assert boils(100)
+
+
+@pytest.mark.skip(reason="no whistle yet")
+def test_whistles():
+    assert False
+
+
+@pytest.mark.parametrize("degrees", [20, 99])
+def test_stays_still(degrees):
+    assert not boils(degrees)
+""",
+    RED: """\
+from kettle import boils
+
+
+def test_boils_on_a_mountain():
+    assert boils(90), "thin air"
+""",
+}
+
+SAMPLE = Sample(
+    runner="pytest",
+    ecosystem="python",
+    files=FILES,
+    environment=lambda checkout: PYTHON,
+    passing=TestId(GREEN, "TestKettle::test_boils"),
+    skipped=TestId(GREEN, "test_whistles"),
+    rows=(TestId(GREEN, "test_stays_still[20]"), TestId(GREEN, "test_stays_still[99]")),
+    failing=TestId(RED, "test_boils_on_a_mountain"),
+    failure_text="AssertionError: thin air",
+    failure_line="boils(90)",
+    passing_lines=("def test_boils",),
+    unloadable={"tests/test_base.py": "from kettle import lid\n"},
+    early_exit={RED: "import os\n\n\ndef test_leaves():\n    os._exit(0)\n"},
+    without_tests=SOURCE,
+)
