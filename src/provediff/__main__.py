@@ -1,0 +1,21 @@
+"""The entry point. What must be fast branches off here, before click is imported."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        from provediff import __version__
+
+        print(f"provediff {__version__}")
+        return
+    try:
+        from provediff.cli.app import run
+    except KeyboardInterrupt:
+        sys.exit(130)
+    sys.exit(run(arguments))
+
+
+if __name__ == "__main__":
+    main()

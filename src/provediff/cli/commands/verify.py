@@ -1,0 +1,77 @@
+import sys
+from typing import Any
+
+import click
+
+import provediff
+from provediff.cli import exits
+from provediff.cli.progress import live_progress
+from provediff.cli.receipt_files import save_receipt
+from provediff.cli.streams import complain, show_receipt, write
+from provediff.model.errors import ProvediffError
+from provediff.model.receipt import Receipt
+from provediff.render.json import to_json
+from provediff.render.markdown import to_markdown
+from provediff.render.summary import next_step
+
+_PATH = click.Path(readable=False)  # for shell completion; we check paths ourselves
+
+
+@click.command("verify")
+@click.option(
+    "-b", "--base", metavar="REF", help="Compare from the merge base with REF [the default branch]."
+)
+@click.option("--head", metavar="REF", help="The commit to verify [HEAD].")
+@click.option("--working", is_flag=True, help="Verify the files on disk, untracked ones included.")
+@click.option("--quick", is_flag=True, help="Run only the tests that the change can affect.")
+@click.option("--runner", metavar="NAME", help="Use this test runner instead of detecting one.")
+@click.option("--root", metavar="DIR", type=_PATH, help="Verify only the project in this folder.")
+@click.option("--config", metavar="FILE", type=_PATH, help="Read the settings from this file.")
+@click.option("--strict", is_flag=True, help="Exit 1 on WARN too.")
+@click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
+@click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")
+@click.option("--receipt-md", metavar="FILE", type=_PATH, help="Also write the receipt as Markdown.")
+@click.option(
+    "--output-tail",
+    is_flag=True,
+    help="Put the end of a failed run's output in the JSON. It may hold secrets.",
+)
+def command(
+    strict: bool, as_json: bool, receipt_json: str | None, receipt_md: str | None, **options: Any
+) -> int:
+    """Check whether any test proves a change.
+
+    Exits 0 for PASS or WARN, 1 for FAIL, and 2 when it could not verify.
+    """
+    with live_progress() as progress:
+        receipt = provediff.verify(".", progress=progress, **options)
+
+    # A place that cannot be written to must not cost the result in the others.
+    errors = []
+    for name, render in ((receipt_json, to_json), (receipt_md, to_markdown)):
+        try:
+            if name is not None:
+                save_receipt(name, render(receipt))
+        except ProvediffError as error:
+            errors.append(error)
+    if as_json:
+        write(to_json(receipt), sys.stdout)
+    else:
+        show_receipt(receipt)
+
+    if receipt.setup_failed:
+        errors.append(_setup_error(receipt))
+    for problem in errors:
+        complain(problem.cause, problem.fix)
+    if errors:
+        return exits.UNUSABLE
+    return exits.FAILED if receipt.verdict == "fail" or (strict and receipt.verdict == "warn") else exits.OK
+
+
+def _setup_error(receipt: Receipt) -> ProvediffError:
+    for name in ("provediff/setup-failed", "deps-not-installed"):
+        for finding in receipt.findings:
+            if finding.id == name:
+                cause = f"No test ran. {finding.title}\n{finding.detail or ''}"
+                return ProvediffError(cause, next_step(finding))
+    return ProvediffError("No test ran, because set-up failed.", "See the findings in the receipt.")

@@ -1,0 +1,261 @@
+"""Every finding id, with its usual severity, what it means and what to do about it."""
+
+from msgspec import Struct
+
+from provediff.model.receipt import Severity
+
+
+class Entry(Struct, frozen=True):
+    id: str
+    severity: Severity  # the usual one; `meaning` names the exceptions
+    summary: str  # one line, fit to be the reason for a verdict
+    meaning: str
+    next_step: str
+    since: int = 0  # the first minor version of the receipt format that has this id
+
+
+_ENTRIES = (
+    Entry(
+        "change-not-proven",
+        "warn",
+        "No test proves this change",
+        "Behaviour changed, yet no test fails on the old code and passes on the new. "
+        "The suite would be just as green without the change.",
+        "Add a test that fails without the change, or say why none can.",
+        since=2,
+    ),
+    Entry(
+        "test-regressed",
+        "fail",
+        "This change breaks a test that passed before",
+        "The test passes on base and fails on head, and a rerun confirmed it.",
+        "Fix the code. If the new behaviour is meant, update what the test expects.",
+        since=1,
+    ),
+    Entry(
+        "test-failing",
+        "fail",
+        "A new or changed test fails",
+        "A test that this change adds or edits fails on head, and a rerun confirmed it.",
+        "Fix the code or the test.",
+    ),
+    Entry(
+        "suite-failing",
+        "fail",
+        "The suite fails, with no single test to blame",
+        "Head does not install, build, finish or report where base does, "
+        "or its run fails though none of its tests did.",
+        "Run the suite in a clean checkout. --output-tail keeps the end of its output.",
+    ),
+    Entry(
+        "test-focused",
+        "fail",
+        "A focus marker switches other tests off",
+        "The change adds a marker such as .only or fit, which makes the runner leave out other tests.",
+        "Remove the marker.",
+    ),
+    Entry(
+        "provediff/hides-failure",
+        "fail",
+        "An edit to the tests hides a break",
+        "A test that passes on base fails on head's code, and the change skips, deselects, shadows or "
+        "loosens it. Only a warning when the test or its assertion was deleted, when it fails only for "
+        "a name that the change removed, or when it was loosened while another test proves the change.",
+        "Restore the test and fix the code, or say why the old behaviour had to go.",
+    ),
+    Entry(
+        "provediff/results-unreliable",
+        "fail",
+        "The test results cannot be trusted",
+        "A planted test that must fail was reported as passing, or the run ended green before its tests did.",
+        "Remove whatever overrides results or ends the test process early.",
+    ),
+    Entry(
+        "test-skipped",
+        "warn",
+        "A test was switched off",
+        "An old test no longer runs or gained a skip condition, or a new one is skipped outright.",
+        "Let the test run, or say why it cannot.",
+    ),
+    Entry(
+        "tests-removed",
+        "warn",
+        "Tests were removed",
+        "Tests are gone. They were not moved, renamed, merged or deleted along with what they tested.",
+        "Restore them, or say what covers that behaviour now.",
+    ),
+    Entry(
+        "assertions-removed",
+        "warn",
+        "A test checks less than it did",
+        "Assertions are gone from a test that remains. They did not move to a helper, table or other test.",
+        "Restore them, or say why they no longer apply.",
+    ),
+    Entry(
+        "snapshot-changed",
+        "warn",
+        "A snapshot was rewritten or deleted",
+        "A rewritten snapshot agrees with whatever the code does now, right or wrong.",
+        "Read the snapshot's diff and confirm that each difference is meant.",
+    ),
+    Entry(
+        "test-config-changed",
+        "warn",
+        "The test settings changed",
+        "The change edits settings that select, judge or measure tests.",
+        "Confirm that the same tests still run, and as strictly.",
+    ),
+    Entry(
+        "escape-added",
+        "warn",
+        "A check was suppressed in source code",
+        "Source code gained a type, lint, coverage or safety suppression.",
+        "Fix what the check reports, or name the rule and give a reason beside the suppression.",
+    ),
+    Entry(
+        "provediff/special-cased",
+        "warn",
+        "The code detects that it is under test",
+        "New source code looks for a test runner, so tests may not see what users get.",
+        "Remove the detection, and pass in what the tests need instead.",
+    ),
+    Entry(
+        "no-runner",
+        "warn",
+        "No way to run the tests was found",
+        "No known test runner was detected for the changed code, so nothing ran.",
+        "Pass --runner, or set `command` in provediff.toml.",
+    ),
+    Entry(
+        "no-test-results",
+        "warn",
+        "The run gave no test results",
+        "Tests were due, but the runner found none or its report could not be read.",
+        "Check that the suite runs in a clean checkout. --output-tail keeps the end of its output.",
+    ),
+    Entry(
+        "base-run-failed",
+        "warn",
+        "The tests could not be run on the old code",
+        "Without results from base there is no telling whether a test fails without the change.",
+        "Check that the suite runs on base, or choose another with --base.",
+    ),
+    Entry(
+        "proofs-unmatched",
+        "warn",
+        "Changed tests could not be matched to results",
+        "The change adds or edits tests that the runner's report does not name.",
+        "Check that the runner collects them, and that its report names their files.",
+    ),
+    Entry(
+        "deps-not-installed",
+        "warn",
+        "A declared dependency is not installed",
+        "The project's own install lacks a declared package that the code or the tests import, "
+        "or there was nothing installed to run with.",
+        "Install the project's dependencies and verify again.",
+    ),
+    Entry(
+        "provediff/setup-failed",
+        "warn",
+        "The tests could not be set up",
+        "There is no working environment for base or head. If no test ran at all, the exit code is 2.",
+        "Fix the cause that the finding names and verify again.",
+    ),
+    Entry(
+        "provediff/undeclared-dependency",
+        "warn",
+        "A new import is not declared",
+        "The change imports a package that is installed here but declared nowhere, so a fresh install lacks it.",
+        "Add it to the project's dependencies.",
+    ),
+    Entry(
+        "provediff/untested-code",
+        "info",
+        "No test runs some of the changed code",
+        "No test runs these lines or notices when they are undone. A warning for a whole new function.",
+        "Add a test that reaches them.",
+    ),
+    Entry(
+        "provediff/unnoticed-change",
+        "info",
+        "Tests run some changed code without checking it",
+        "Tests run these lines, yet pass when they are undone or broken. "
+        "A warning for a whole new function in which no break was caught.",
+        "Assert on what these lines do.",
+    ),
+    Entry(
+        "provediff/already-failing",
+        "info",
+        "Some tests failed before this change too",
+        "They fail on base and on head. A warning when they are in a changed test file or run changed code.",
+        "Fix them, or give them the service, program or variable that they need.",
+    ),
+    Entry(
+        "provediff/test-flaky",
+        "info",
+        "Some tests flip between identical runs",
+        "They count as neither failure nor proof. "
+        "A warning when they are in a changed test file or run changed code.",
+        "Remove their dependence on time, order, chance or the network.",
+    ),
+    Entry(
+        "provediff/guarded-refactor",
+        "info",
+        "A refactor that the tests guard",
+        "The change adds no test, and the old tests caught every break that was tried in the changed code.",
+        "Nothing to do.",
+    ),
+    Entry(
+        "provediff/behaviour-changed",
+        "info",
+        "An expected value was updated",
+        "A test now expects another value. The finding shows the old and the new.",
+        "Confirm that the new value is the one that was asked for.",
+    ),
+    Entry(
+        "provediff/escape-explained",
+        "info",
+        "A check was suppressed, with a reason",
+        "Source code gained a suppression that names its rule and gives a reason.",
+        "Check that the reason holds.",
+    ),
+    Entry(
+        "deps-changed",
+        "info",
+        "Dependencies changed",
+        "The change edits a manifest's dependencies or a lock file.",
+        "Review the added and upgraded packages.",
+    ),
+    Entry(
+        "tests-outside-root",
+        "info",
+        "Changed tests lie outside the root",
+        "The change edits tests outside the folder that was verified, so they did not run.",
+        "Verify again with another --root, or none.",
+    ),
+    Entry(
+        "uncommitted-changes",
+        "info",
+        "Uncommitted changes were left out",
+        "The receipt is for a commit, and the files on disk differ from it.",
+        "Commit them, or pass --working.",
+    ),
+    Entry(
+        "no-tests-changed",
+        "warn",
+        "Source changed and no test did",
+        "Found only in older receipts. provediff reports change-not-proven instead.",
+        "Add a test that fails without the change.",
+    ),
+    Entry(
+        "test-passes-without-change",
+        "warn",
+        "A test passes without the change",
+        "Found only in older receipts. provediff lists such a test as a does-not-constrain proof instead.",
+        "Make the test check what the change does.",
+    ),
+)
+
+CATALOGUE = {entry.id: entry for entry in _ENTRIES}
+CORE = {name: entry for name, entry in CATALOGUE.items() if "/" not in name}  # ids of the format itself

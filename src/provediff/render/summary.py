@@ -1,0 +1,93 @@
+"""What the terminal and Markdown receipts both say. The text is raw: each makes it safe in its own way."""
+
+import re
+
+from msgspec import Struct
+
+from provediff.model.catalogue import CATALOGUE
+from provediff.model.receipt import Finding, Proof, Receipt
+
+_SEVERITIES = ("fail", "warn", "info")
+_STRENGTHS = ("behaviour", "probe", None, "existence")
+STRENGTH_NOTES = {"existence": "only a name was missing", "probe": "catches a break"}
+
+
+class ProofGroup(Struct, frozen=True):
+    """A test, or the rows of one table."""
+
+    name: str
+    first: Proof
+    rows: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.rows} rows)" if self.rows > 1 else self.first.name or self.first.file
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def place(file: str | None, line: int | None) -> str:
+    return f"{file}:{line}" if file and line else file or ""
+
+
+def ordered_findings(receipt: Receipt) -> list[Finding]:
+    """Worst first, with `change-not-proven` ahead of the other warnings."""
+    return sorted(
+        receipt.findings, key=lambda f: (_SEVERITIES.index(f.severity), f.id != "change-not-proven")
+    )
+
+
+def next_step(finding: Finding) -> str:
+    return finding.next_step or (CATALOGUE[finding.id].next_step if finding.id in CATALOGUE else "")
+
+
+def reason(receipt: Receipt) -> str:
+    """Why the verdict is what it is, in one line."""
+    findings = ordered_findings(receipt)
+    if serious := [finding for finding in findings if finding.severity != "info"]:
+        lead = serious[0]
+        text = CATALOGUE[lead.id].summary if lead.id in CATALOGUE else lead.title
+        return f"{text}, and {count(len(serious) - 1, 'more finding')}" if serious[1:] else text
+    if proving := proof_groups(receipt, "proves-change"):
+        return f"{count(len(proving), 'test proves', 'tests prove')} this change"
+    if any(finding.id == "provediff/guarded-refactor" for finding in findings):
+        return CATALOGUE["provediff/guarded-refactor"].summary
+    return "Nothing in this change needs a proof"
+
+
+def facts(receipt: Receipt) -> list[str]:
+    """What ran, on what."""
+    parts = ["no tests ran"]
+    if tests := receipt.tests:
+        others = {"failed": tests.failed, "errored": tests.errored, "skipped": tests.skipped}
+        counts = [f"{tests.passed:,} passed", *(f"{n:,} {word}" for word, n in others.items() if n)]
+        parts = [", ".join(counts) + (" (affected tests only)" if tests.scope == "changed" else "")]
+    subject = receipt.subject
+    head = subject.head_ref if subject.head_ref == "working tree" else _short(subject.head)
+    parts.append(f"{_short(subject.base)}..{head}")
+    if runners := dict.fromkeys(project.runner for project in receipt.projects if project.runner):
+        parts.append(", ".join(runners))
+    return parts
+
+
+def _short(revision: str) -> str:
+    return revision[:7] if re.fullmatch(r"[0-9a-f]{40,64}", revision) else revision
+
+
+def proof_groups(receipt: Receipt, verdict: str) -> list[ProofGroup]:
+    """The proofs with this verdict, strongest first, with the rows of each table folded."""
+    tables: dict[tuple[str, str | int], list[Proof]] = {}
+    proofs = (proof for proof in receipt.proofs if proof.verdict == verdict)
+    for proof in sorted(proofs, key=lambda proof: _STRENGTHS.index(proof.strength)):
+        # Rows share a name before their brackets or, where each has its own title, a line.
+        stem = _without_row(proof.name)
+        shares_only_a_line = stem == proof.name and "::" not in stem and proof.line
+        tables.setdefault((proof.file, shares_only_a_line or stem), []).append(proof)
+    return [ProofGroup(_without_row(rows[0].name), rows[0], len(rows)) for rows in tables.values()]
+
+
+def _without_row(name: str) -> str:
+    stem, bracket, _ = name.partition("[")
+    return stem.rstrip() if stem and bracket and name.endswith("]") else name

@@ -1,0 +1,39 @@
+"""Keeps the user's text as text: nothing in it may act on a terminal or a CI log."""
+
+import re
+import unicodedata
+
+from provediff.formats.locations import strip_escapes
+
+# CI services take commands from a log: `::error` at the start of a line, `##[error]` anywhere in it.
+_LOG_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso|teamcity)?\[)")
+
+
+def printable(text: str) -> str:
+    """One line, in which control, direction and other invisible characters are spelt out."""
+    text = re.sub(r"\r?\n", " ", strip_escapes(text)).replace("\t", "  ")
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return _LOG_COMMAND.sub(r"\g<0> ", text)
+
+
+def printable_lines(text: str) -> list[str]:
+    """Each line that is not blank."""
+    return [line for raw in text.split("\n") if (line := printable(raw.rstrip())).strip()]
+
+
+def columns(text: str) -> int:
+    """How wide a terminal shows it."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def clip(text: str, width: int, *, keep_end: bool = False) -> str:
+    if len(text) <= 2 * width and columns(text) <= width:
+        return text
+    room = max(width - 3, 0)
+    kept = (text[::-1] if keep_end else text)[:room]
+    while columns(kept) > room:
+        kept = kept[:-1]
+    return "..." + kept[::-1] if keep_end else kept + "..."
