@@ -1,0 +1,56 @@
+"""What an import reader provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from provediff.model.project import Project
+from provediff.model.tree import Tree
+
+
+class Imports(Struct, frozen=True):
+    files: frozenset[str] = frozenset()  # what its import statements load
+    mentions: frozenset[str] = frozenset()  # what it may load: mock targets, paths in strings
+    unbounded: bool = False  # starts processes, imports dynamically, or has a local import that is missing
+    uses_framework: bool = False  # imports a test framework
+
+
+class ImportReader(ABC):
+    """For one tree. Caches only values that are the same whichever thread computes them."""
+
+    suffixes: tuple[str, ...]
+
+    def __init__(self, tree: Tree, projects: Sequence[Project]) -> None:
+        self.tree = tree
+        self.projects = projects
+
+    @abstractmethod
+    def read(self, path: str) -> Imports: ...
+
+    @abstractmethod
+    def resolve(self, path: str, module: str) -> tuple[str, ...]:
+        """The files that `module`, as written in `path`, names."""
+
+    @abstractmethod
+    def is_local(self, path: str, module: str) -> bool:
+        """Whether the name belongs to this repository, even if its file is missing."""
+
+    @abstractmethod
+    def holds_tests(self, path: str) -> bool:
+        """Whether the content declares tests, whatever the file is called."""
+
+    @abstractmethod
+    def implicit_support(self, test_file: str) -> tuple[str, ...]:
+        """What the language's runners load for this file unasked."""
+
+    def is_configured_test(self, path: str) -> bool:
+        """Whether the project's own settings name this as a file of tests."""
+        return False
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From the path's own folder up to the top, which is the empty string."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path

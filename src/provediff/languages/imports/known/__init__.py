@@ -1,0 +1,1 @@
+"""One module per language, which sets `READER`."""
