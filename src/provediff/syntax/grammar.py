@@ -1,0 +1,59 @@
+"""How one language's nodes read: which carry meaning, which are names, which are literals."""
+
+from collections.abc import Sequence
+
+from provediff.syntax.tree import Node, Source, parse
+
+TRANSPARENT = ""
+
+
+def kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+class Grammar:
+    """Subclasses fill the tables, and override a hook where a table cannot say it."""
+
+    library: tuple[str, str]  # the module of the tree-sitter grammar, and its function
+    comments = kinds("comment")
+    noise = kinds("( ) { } , ;")  # never behaviour; the shape of the tree already says what these do
+    transparent = kinds("parenthesized_expression")  # only their children count
+    synonyms: dict[str, str] = {}  # node types that are two spellings of one thing
+    variables = kinds("identifier")
+    attributes: frozenset[str] = frozenset()  # names that no local variable can hide
+    functions: frozenset[str] = frozenset()  # nodes with local variables of their own
+
+    def parse(self, path: str, content: bytes) -> Source:
+        return parse(path, content, self.library_for(path), self.comments, self.mask)
+
+    def library_for(self, path: str) -> tuple[str, str]:
+        return self.library
+
+    def mask(self, content: bytes) -> bytes:
+        """The same number of bytes, with valid code that the grammar cannot read made readable."""
+        return content
+
+    def is_noise(self, node: Node) -> bool:
+        """Whether it and all below it have no effect at run time."""
+        return node.type in self.noise
+
+    def literal(self, node: Node) -> tuple[str, str] | None:
+        """The sort and value of a number, a string or the fixed part of a template."""
+        return None
+
+    def label(self, node: Node) -> str:
+        """Its token, or TRANSPARENT."""
+        if node.type in self.transparent:
+            return TRANSPARENT
+        return self.synonyms.get(node.type, node.type) if node.children else node.text
+
+    def is_attribute(self, node: Node) -> bool:
+        return node.type in self.attributes
+
+    def binds(self, node: Node) -> Sequence[Node]:
+        """The identifiers that this assignment, declaration or parameter list makes variables of."""
+        return ()
+
+    def assertion(self, node: Node) -> Sequence[Node]:
+        """The nodes that make up the assertion that this node is, if it is one."""
+        return ()
