@@ -1,4 +1,12 @@
-"""Git's variables that tie a process to one repository."""
+"""Runs git so that it fires no hook, fetches nothing and heeds no inherited repository."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from provediff.model.errors import ProvediffError
 
 # `git rev-parse --local-env-vars`, and two that it leaves out. Inherited from a hook, they would send
 # our git commands, and those of the user's tests, to the user's repository.
@@ -25,3 +33,106 @@ LOCAL_VARIABLES = frozenset(
         "WORK_TREE",
     )
 )
+_SETTINGS_VARIABLES = {"GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}  # these may carry safe.directory
+_VARIABLES = {
+    "GIT_ALLOW_PROTOCOL": "none",  # for a git too old to know the next one
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LANGUAGE": "en",
+}
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.checkStat=default",
+    "core.fsmonitor=",
+    "core.longPaths=true",
+    "core.looseCompression=0",
+    "core.safecrlf=false",
+    "core.trustctime=true",
+    "core.untrackedCache=false",
+    # Git LFS downloads, and writes into .git.
+    "filter.lfs.clean=",
+    "filter.lfs.process=",
+    "filter.lfs.required=false",
+    "filter.lfs.smudge=",
+)
+
+
+class GitError(ProvediffError):
+    def __init__(self, command: str, stderr: bytes) -> None:
+        self.said = stderr.decode(errors="replace").strip()[-2000:]
+        super().__init__(f"`git {command}` failed: {self.said}", "Fix what git reports, then run again.")
+
+
+class Git:
+    """A folder, variables and settings to run git commands with."""
+
+    def __init__(self, cwd: Path, variables: Mapping[str, str], settings: tuple[str, ...] = ()) -> None:
+        self._cwd = cwd
+        self._variables = variables
+        self._settings = settings
+
+    @classmethod
+    def personal(cls, cwd: Path) -> "Git":
+        """With the user's settings, which say what the files on their disk mean."""
+        hidden = LOCAL_VARIABLES - _SETTINGS_VARIABLES
+        kept = {k: v for k, v in os.environ.items() if k not in hidden and not k.endswith("_PATHSPECS")}
+        return cls(cwd, kept)
+
+    @classmethod
+    def neutral(cls, cwd: Path) -> "Git":
+        """With nobody's settings."""
+        kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k == "GIT_EXEC_PATH"}
+        kept |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+        return cls(cwd, kept, (f"core.attributesFile={os.devnull}", f"core.excludesFile={os.devnull}"))
+
+    def using(self, *settings: str, **variables: str | Path) -> "Git":
+        more = {name: str(value) for name, value in variables.items()}
+        return Git(self._cwd, {**self._variables, **more}, self._settings + settings)
+
+    def inside(self, work_tree: Path) -> "Git":
+        return Git(work_tree, {**self._variables, "GIT_WORK_TREE": str(work_tree)}, self._settings)
+
+    def start(self, *args: str, stderr: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
+        settings = [word for setting in _SETTINGS + self._settings for word in ("-c", setting)]
+        try:
+            return subprocess.Popen(
+                ["git", *settings, *args],
+                cwd=self._cwd,
+                env={**self._variables, **_VARIABLES},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+            )
+        except OSError as error:
+            if not os.path.isdir(self._cwd):
+                raise ProvediffError(f"{self._cwd} is not a folder.", "Check the path.") from error
+            cause = f"git could not be started: {error.strerror}."
+            raise ProvediffError(cause, "Install git and put it on PATH.") from error
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        with self.start(*args, stderr=subprocess.PIPE) as child:
+            try:
+                stdout, stderr = child.communicate(stdin)
+            except BaseException:
+                child.kill()
+                raise
+        if child.returncode not in ok:
+            raise GitError(args[0], stderr)
+        return stdout
+
+    def lines(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\n")[:-1]
+
+    def records(self, *args: str, stdin: Iterable[str] = (), ok: tuple[int, ...] = (0,)) -> list[str]:
+        """For commands with `-z`."""
+        given = os.fsencode("".join(f"{record}\0" for record in stdin))
+        return os.fsdecode(self.run(*args, stdin=given, ok=ok)).split("\0")[:-1]
+
+
+def quoted_lines(paths: Iterable[str | Path]) -> bytes:
+    """For where git reads one path a line and has no `-z`."""
+    special = re.compile(rb'["\\\x00-\x1f]')
+    escaped = (special.sub(lambda found: b"\\%03o" % found[0][0], os.fsencode(path)) for path in paths)
+    return b"".join(b'"%s"\n' % path for path in escaped)

@@ -1,0 +1,155 @@
+"""A clean copy of one side, which is rearranged before each test run."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec import Struct
+
+from provediff.change.files import (
+    children,
+    disk_errors_explained,
+    ensure_folder,
+    folders_of,
+    is_folder,
+    parents,
+    remove,
+)
+from provediff.change.repository import Repository
+from provediff.change.slots import Slot
+from provediff.change.store import FILE, LINK, PROGRAM, Entry, Store, create_git_dir
+from provediff.change.tracked import TrackedFiles
+from provediff.change.trees import Content, GitTree, NewFile
+from provediff.change.untracked import UntrackedFiles
+from provediff.model.tree import Tree
+
+
+class Version(Struct, frozen=True):
+    """One side."""
+
+    commit: str
+    tree_id: str  # of the files as checked out: with submodules flattened and filters applied
+    tree: GitTree
+
+
+class Checkout:
+    """For one thread at a time."""
+
+    def __init__(self, store: Store, slot: Slot, own: Version, other: Version) -> None:
+        self.path = slot.checkout
+        self.scratch = slot.own / "scratch"
+        self.cache = slot.own / "cache"
+        self._store = store
+        self._slot = slot
+        self._own = own
+        self._other = other
+        self._tree = own.tree
+        self._record = slot.own / "files"
+        self._tracked = TrackedFiles(self.path)
+        self._untracked = UntrackedFiles(store, self.path)
+        self._is_consistent = False
+
+    @property
+    def tree(self) -> Tree:
+        """The files as now arranged."""
+        return self._tree
+
+    def seal(self) -> None:
+        """What is untracked now, such as packages and build output, stays until the checkout is released."""
+        with disk_errors_explained():
+            self._untracked.seal(self._tracked.untracked())
+
+    def arrange(self, borrowed: Collection[str] = (), written: Mapping[str, bytes] = {}) -> bool:
+        """Make this its own side's files, with `borrowed` as the other side has them and `written` on top.
+
+        Returns whether a tracked file was written or deleted.
+        """
+        tree = self._arranged(borrowed, written) if borrowed or written else self._own.tree
+        with disk_errors_explained():
+            self._is_consistent = False
+            self._make_folders()
+            changed = self._tracked.update(tree, self._untracked.spared_folders)
+            self._tree, self._is_consistent = tree, True
+            if any(path.endswith(".gitignore") for path in changed):
+                self._untracked.forget_rules()
+            self._untracked.clean(self._tracked.untracked())
+        return bool(changed)
+
+    def rewritten(self) -> list[str]:
+        """Tracked files that something changed since the last `arrange`."""
+        with disk_errors_explained():
+            return self._tracked.rewritten(self._tree)
+
+    def prepare(self, keeps: Sequence[str], repository: Repository, tags: Mapping[str, str]) -> None:
+        with disk_errors_explained():
+            intact = all(map(is_folder, (self.path.parent, self.path, self._slot.own)))
+            if intact and self._tracked.load(self._record):
+                self._make_folders()
+                for beside in children(self.path.parent):
+                    if beside.name != self.path.name:
+                        remove(beside.path)
+            else:
+                self._rebuild()
+            self._tracked.update(self._tree, frozenset())
+            self._untracked.keep_only(self._tracked.untracked(), keeps)
+            self._make_git_dir(repository, tags)
+        self._is_consistent = True
+
+    def release(self) -> None:
+        if self._is_consistent and is_folder(self._slot.own):
+            with contextlib.suppress(OSError):  # without a record, the next run rebuilds the slot
+                remove(self._record)
+                self._tracked.save(self._record)
+
+    def _rebuild(self) -> None:
+        self._slot.wipe()
+        self._make_folders()
+        git = self._store.git.inside(self.path).using(GIT_INDEX_FILE=self._store.index(self._own.tree_id))
+        if os.name == "nt":
+            git = git.using("core.symlinks=false")
+        # Its exit code does not say whether all files came. `update` writes the rest, or names what is lost.
+        git.run("checkout-index", "--all", ok=(0, 1))
+        self._tracked.adopt(self._tree)
+
+    def _make_folders(self) -> None:
+        for folder in (self.path.parent, self.path, self._slot.own, self.cache, self.scratch):
+            ensure_folder(folder)
+        for leftover in children(self.scratch):
+            remove(leftover.path)
+
+    def _make_git_dir(self, repository: Repository, tags: Mapping[str, str]) -> None:
+        """For the tests alone. We never run git with it."""
+        folder = self.path / ".git"
+        remove(folder)
+        create_git_dir(folder, self._store.object_format, self._store.lenders)
+        refs = {"refs/heads/main": self._own.commit, **tags}
+        (folder / "packed-refs").write_bytes(os.fsencode("".join(f"{refs[name]} {name}\n" for name in refs)))
+        shutil.copyfile(self._store.index(self._own.commit), folder / "index")
+        if repository.shallow_file.is_file():
+            shutil.copyfile(repository.shallow_file, folder / "shallow")
+
+    def _arranged(self, borrowed: Collection[str], written: Mapping[str, bytes]) -> GitTree:
+        files = dict(self._own.tree.files)
+        other = self._other.tree.files
+        for path in borrowed:
+            files.pop(path, None)
+        _overlay(files, {path: other[path] for path in borrowed if path in other})
+        _overlay(files, {path: self._written(path, files.get(path), new) for path, new in written.items()})
+        return GitTree(self._store, files)
+
+    def _written(self, path: str, old: Content | None, content: bytes) -> Content:
+        if isinstance(old, Entry) and old.mode != LINK and self._store.read(path, old) == content:
+            return old
+        return NewFile(PROGRAM if old and old.mode == PROGRAM else FILE, content)
+
+
+def _overlay(files: dict[str, Content], top: Mapping[str, Content]) -> None:
+    """Where one has a file and the other a folder of the same name, `top` wins."""
+    if new := top.keys() - files.keys():
+        for folder in folders_of(new):
+            files.pop(folder, None)
+        if hiding := new & folders_of(files):
+            for path in [path for path in files if not hiding.isdisjoint(parents(path))]:
+                del files[path]
+    files.update(top)

@@ -1,0 +1,117 @@
+"""Base and head, fixed at one moment: later edits on disk do not reach them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from provediff.change import attributes, diff, working
+from provediff.change.checkout import Checkout, Version
+from provediff.change.files import disk_errors_explained
+from provediff.change.repository import Repository, locate
+from provediff.change.revisions import Revisions, resolve
+from provediff.change.slots import run_folder, take_slot
+from provediff.change.store import SUBMODULE, Entries, Entry, Store
+from provediff.change.trees import GitTree, flatten
+from provediff.model.change import Change, FileChange, Side
+from provediff.model.errors import ProvediffError
+from provediff.model.options import Options
+from provediff.model.tree import Tree
+
+WORKING_TREE = "working tree"
+
+
+class Snapshot:
+    """Safe to use from several threads."""
+
+    def __init__(self, store: Store, repository: Repository, revisions: Revisions, options: Options) -> None:
+        self.repository = repository.top
+        self._store = store
+        self._source = repository
+        self._tags = revisions.tags
+
+        base_commit = revisions.base or store.write_commit(store.write_tree({}), None)
+        head_commit = revisions.head or base_commit
+        head, head_tree = self._committed(head_commit)
+        base, base_tree = (head, head_tree) if base_commit == head_commit else self._committed(base_commit)
+        head_ref = revisions.head_ref
+        uncommitted: tuple[str, ...] = ()
+        if options.working or (options.head is None and base == head):
+            head_ref = WORKING_TREE
+            if revisions.working_base and revisions.working_base != base_commit:
+                base_commit = revisions.working_base
+                base, base_tree = self._committed(base_commit)
+            if (disk := working.read_disk(store, repository)) != head:
+                head, head_tree = disk, store.write_tree(disk)
+                head_commit = store.write_commit(head_tree, revisions.head)
+        elif revisions.head_is_on_disk:
+            uncommitted = working.edited_paths(store, repository, head)
+
+        self._versions: dict[Side, Version] = {
+            "base": self._version(base_commit, base_tree, base),
+            "head": self._version(head_commit, head_tree, head),
+        }
+        files = self._changed_files(base_tree, base)
+        if not files:
+            raise ProvediffError(
+                f"There is nothing to verify: {options.head or 'this branch'} changes no file "
+                f"since {revisions.base_name}.",
+                "Name an earlier commit with --base, such as `--base HEAD~1` for the last commit."
+                + (" For your uncommitted edits, use --working instead of --head." if uncommitted else ""),
+            )
+        self.change = Change(base_commit, head_commit, head_ref, files, uncommitted)
+
+    def tree(self, side: Side) -> Tree:
+        return self._versions[side].tree
+
+    @contextmanager
+    def checkout(self, side: Side, keeps: Sequence[str] = (), label: str = "") -> Iterator[Checkout]:
+        """`keeps` are gitignore patterns for what may stay from the last checkout of this side and label."""
+        other = self._versions["head" if side == "base" else "base"]
+        with take_slot(self.repository, f"{side} {label}") as slot:
+            checkout = Checkout(self._store, slot, self._versions[side], other)
+            checkout.prepare(keeps, self._source, self._tags)
+            try:
+                yield checkout
+            finally:
+                checkout.release()
+
+    def _committed(self, commit: str) -> tuple[Entries, str]:
+        """Its files, those of submodules too, and a name for their tree."""
+        entries = self._store.entries(commit)
+        flat = flatten(self._store, self._source, entries)
+        return flat, commit if flat == entries else self._store.write_tree(flat)
+
+    def _version(self, commit: str, tree: str, entries: Entries) -> Version:
+        converted = attributes.as_checked_out(self._store, self._source, tree, entries)
+        if converted != entries:
+            tree = self._store.write_tree(converted)
+        files = {path: entry for path, entry in converted.items() if entry.mode != SUBMODULE}
+        return Version(commit, tree, GitTree(self._store, files))
+
+    def _changed_files(self, base_tree: str, base_entries: Entries) -> tuple[FileChange, ...]:
+        base, head = self._versions["base"], self._versions["head"]
+        files = diff.compare(self._store, base.tree_id, head.tree_id)
+        paths = [path for file in files for path in file.paths]
+        generated = attributes.generated(self._store, base_tree, base_entries, paths)
+        marked = []
+        for file in files:
+            sides = (base.tree.files.get(file.old_path or ""), head.tree.files.get(file.new_path or ""))
+            if any(isinstance(entry, Entry) and entry.large_file for entry in sides):
+                file = replace(file, hunks=(), binary=True)  # git compared the pointers
+            # Moving source into a generated folder does not exempt it.
+            marked.append(replace(file, generated=generated.issuperset(file.paths)))
+        return tuple(marked)
+
+
+@contextmanager
+def open_snapshot(start: Path, options: Options) -> Iterator[Snapshot]:
+    repository = locate(start)
+    revisions = resolve(repository, options)
+    with run_folder(repository.top) as folder, ExitStack() as stack:
+        with disk_errors_explained():
+            store = Store(folder, repository)
+            stack.callback(store.close)
+            snapshot = Snapshot(store, repository, revisions, options)
+        yield snapshot

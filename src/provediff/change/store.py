@@ -1,0 +1,170 @@
+"""A private git folder for one run. It reads the user's objects, and takes all that we write."""
+
+import contextlib
+import itertools
+import os
+import subprocess
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from provediff.change.repository import Repository
+from provediff.host.git import Git, GitError, quoted_lines
+from provediff.model.errors import ProvediffError
+
+FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+_IDENTITY = "provediff <provediff@localhost> 946684800 +0000"  # fixed, so that one tree gives one commit
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+    large_file: str = ""  # where Git LFS keeps the content that the blob points to
+
+
+Entries = dict[str, Entry]
+
+
+def missing_objects(what: str) -> ProvediffError:
+    return ProvediffError(
+        f"Git does not have {what}: the clone is partial or damaged.",
+        "In a partial clone, check out base and head once each, in full, so that git fetches their files. "
+        "Otherwise run `git fsck`.",
+    )
+
+
+def create_git_dir(folder: Path, object_format: str, lenders: Iterable[Path]) -> None:
+    """What `git init --template=` makes, without starting a process."""
+    for name in ("objects/info", "refs/heads", "refs/tags", "info", "hooks"):
+        (folder / name).mkdir(parents=True)
+    config = f"[core]\n\trepositoryformatversion = {int(object_format != 'sha1')}\n"
+    if os.name == "nt":
+        config += "\tfilemode = false\n"
+    if object_format != "sha1":
+        config += f"[extensions]\n\tobjectformat = {object_format}\n"
+    (folder / "config").write_bytes(config.encode())
+    (folder / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+    _write_lenders(folder, lenders)
+
+
+def _write_lenders(git_dir: Path, lenders: Iterable[Path]) -> None:
+    # Quoted only where needed, since not every git library reads quotes.
+    lines = (quoted_lines([path]) if "\n" in str(path) else os.fsencode(path) + b"\n" for path in lenders)
+    (git_dir / "objects/info/alternates").write_bytes(b"".join(lines))
+
+
+class Store:
+    def __init__(self, folder: Path, repository: Repository) -> None:
+        self.folder = folder
+        self.object_format = repository.object_format
+        self.empty_folder = folder / "empty"
+        self._git_dir = folder / "git"
+        # Git touches an object that it is asked to write and can already see, so writers see only this.
+        self.written = folder / "written"
+        self.lenders = [self.written, repository.objects]
+        self.written.mkdir()
+        self.empty_folder.mkdir()
+        create_git_dir(self._git_dir, self.object_format, self.lenders)
+        (self._git_dir / "info/attributes").write_bytes(
+            b"* -text -eol -filter -ident -working-tree-encoding\n"
+        )
+        self.git = Git.neutral(folder).inside(self.empty_folder).using(GIT_DIR=self._git_dir)
+        self._writer = self.git.using(GIT_OBJECT_DIRECTORY=self.written)
+        self._numbers = itertools.count()
+        self._indexes: dict[str, Path] = {}
+        self._index_lock = threading.Lock()
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._reader_lock = threading.Lock()
+
+    def new_path(self) -> Path:
+        return self.folder / str(next(self._numbers))
+
+    def borrow_objects(self, folders: Iterable[Path]) -> None:
+        if new := [folder for folder in folders if folder not in self.lenders]:
+            self.lenders += new
+            _write_lenders(self._git_dir, self.lenders)
+            self.close()  # a running reader would not see them
+
+    def shielded(self, repository: Repository) -> Git:
+        """The user's git, with any object that it writes sent here."""
+        return repository.git.using(GIT_OBJECT_DIRECTORY=self._git_dir / "objects")
+
+    def find(self, oid: str) -> bytes | None:
+        with self._reader_lock:
+            reader = self._reader = self._reader or self.git.start("cat-file", "--batch")
+            assert reader.stdin and reader.stdout
+            try:
+                reader.stdin.write(f"{oid}\n".encode())
+                reader.stdin.flush()
+                header = reader.stdout.readline().split()
+                if header[1:] == [b"missing"]:
+                    return None
+                content = reader.stdout.read(int(header[2])) if header else b""
+                if reader.stdout.read(1) != b"\n":
+                    raise BrokenPipeError
+            except BaseException as error:
+                self._stop_reader()  # half an answer would be taken for the next one
+                if isinstance(error, OSError):
+                    raise missing_objects(f"a readable object {oid}") from error
+                raise
+            return content
+
+    def read(self, path: str, entry: Entry) -> bytes:
+        content = Path(entry.large_file).read_bytes() if entry.large_file else self.find(entry.oid)
+        if content is None:
+            raise missing_objects(f"the content of {path}")
+        return content
+
+    def entries(self, commit: str) -> Entries:
+        try:
+            records = self.git.records("ls-tree", "-r", "-z", commit)
+        except GitError as error:
+            raise missing_objects(f"the folders of commit {commit[:12]}") from error
+        entries = {}
+        for record in records:
+            details, _, path = record.partition("\t")
+            mode, _, oid = details.split(" ")
+            entries[path] = Entry(mode, oid)
+        return entries
+
+    def index(self, tree: str) -> Path:
+        """An index file of a tree or commit, for reading only."""
+        with self._index_lock:
+            if tree not in self._indexes:
+                path = self.new_path()
+                self.git.using(GIT_INDEX_FILE=path).run("read-tree", tree)
+                self._indexes[tree] = path
+            return self._indexes[tree]
+
+    def write_files(self, files: Sequence[Path], cleaner: Repository | None = None) -> list[str]:
+        """Their object ids: as they are, or as `cleaner` would commit them."""
+        if not files:
+            return []
+        git = cleaner.git.using(GIT_OBJECT_DIRECTORY=self.written) if cleaner else self._writer
+        names = [file.relative_to(cleaner.top).as_posix() if cleaner else file for file in files]
+        return git.lines("hash-object", "-w", "--stdin-paths", stdin=quoted_lines(names))
+
+    def write_tree(self, entries: Mapping[str, Entry]) -> str:
+        path = self.new_path()
+        git = self._writer.using(GIT_INDEX_FILE=path)
+        records = (f"{entry.mode} {entry.oid}\t{name}" for name, entry in sorted(entries.items()))
+        git.records("update-index", "-z", "--index-info", stdin=records)
+        [tree] = git.lines("write-tree", "--missing-ok")
+        self._indexes.setdefault(tree, path)
+        return tree
+
+    def write_commit(self, tree: str, parent: str | None) -> str:
+        parents = f"parent {parent}\n" if parent else ""
+        text = f"tree {tree}\n{parents}author {_IDENTITY}\ncommitter {_IDENTITY}\n\nSnapshot\n"
+        return self._writer.lines("hash-object", "-w", "-t", "commit", "--stdin", stdin=text.encode())[0]
+
+    def close(self) -> None:
+        with self._reader_lock:
+            self._stop_reader()
+
+    def _stop_reader(self) -> None:
+        reader, self._reader = self._reader, None
+        if reader:
+            with contextlib.suppress(OSError), reader:
+                reader.kill()

@@ -1,0 +1,76 @@
+"""One side's files, read from git's objects."""
+
+import posixpath
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+from provediff.change.repository import Repository, nested_at, submodule_objects
+from provediff.change.store import LINK, SUBMODULE, Entries, Entry, Store
+from provediff.model.errors import ProvediffError
+
+_MAX_LINKS = 16
+
+
+class NewFile(NamedTuple):
+    """A file that is in no commit."""
+
+    mode: str
+    content: bytes
+
+
+Content = Entry | NewFile
+
+
+class GitTree:
+    """Reading a link gives the file that it leads to if that is in the tree, else the link's own text."""
+
+    def __init__(self, store: Store, files: Mapping[str, Content]) -> None:
+        self._store = store
+        self.files = files
+
+    @property
+    def paths(self) -> Set[str]:
+        return self.files.keys()
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self.files:
+            return None
+        target = path
+        for _ in range(_MAX_LINKS):
+            file = self.files.get(target)
+            if file is None:
+                break
+            content = self.stored(target)
+            if file.mode != LINK:
+                return content
+            link = content.decode(errors="surrogateescape")
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(target), link))
+        return self.stored(path)
+
+    def stored(self, path: str) -> bytes:
+        file = self.files[path]
+        return file.content if isinstance(file, NewFile) else self._store.read(path, file)
+
+
+def flatten(store: Store, repository: Repository, entries: Entries, prefix: str = "") -> Entries:
+    """With each submodule's files in its place. One that was never cloned stays a single entry."""
+    submodules = {path: entry for path, entry in entries.items() if entry.mode == SUBMODULE}
+    if not submodules:
+        return entries
+    store.borrow_objects(submodule_objects(repository))
+    flat = dict(entries)
+    for path, entry in submodules.items():
+        if store.find(entry.oid) is None:
+            nested = nested_at(repository.top / prefix / path)
+            if nested is None:
+                continue
+            store.borrow_objects([nested.objects])
+            if store.find(entry.oid) is None:
+                raise ProvediffError(
+                    f"The submodule {prefix}{path} lacks commit {entry.oid[:12]}: it is shallow or behind.",
+                    "Run `git fetch` in it, with --unshallow if it is shallow.",
+                )
+        del flat[path]
+        inner = flatten(store, repository, store.entries(entry.oid), f"{prefix}{path}/")
+        flat |= {f"{path}/{name}": file for name, file in inner.items()}
+    return flat

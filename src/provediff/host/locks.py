@@ -1,0 +1,43 @@
+"""Locks between processes and threads, which the system frees if their holder is killed."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+if sys.platform == "win32":
+
+    @contextmanager
+    def file_lock(path: Path, wait: bool = True) -> Iterator[bool]:
+        """Gives whether the lock was taken."""
+        import filelock
+
+        lock = filelock.FileLock(path, thread_local=False)
+        try:
+            lock.acquire(blocking=wait)
+        except filelock.Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+else:
+    # Not filelock here: importing it takes longer than all our git commands on a small repository.
+    import fcntl
+
+    @contextmanager
+    def file_lock(path: Path, wait: bool = True) -> Iterator[bool]:
+        """Gives whether the lock was taken."""
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                taken = True
+            except BlockingIOError:
+                taken = False
+            yield taken
+        finally:
+            os.close(descriptor)
