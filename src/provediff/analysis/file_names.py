@@ -44,7 +44,10 @@ TEST_LIKE_FOLDER = re.compile(
     r"|regressions?|smoke|functional)(?:[-_.].*)?",
     re.I,
 )
-HELPER = re.compile(r"helper|fixture|support|conftest|factor(?:y|ies)|harness|fake|mock|stub|__init__", re.I)
+HELPER = re.compile(
+    r"helper|fixture|support|conftest|factor(?:y|ies)|harness|fake|mock|stub|^test(?:ing|[-_]?utils?)\b", re.I
+)
+RUNNER_SETTINGS = re.compile(r"(?:vitest|jest)\..*|\.mocharc\..*")
 ENTRY_POINT = re.compile(r"index|main|__main__|cli|app|server")
 SNAPSHOT = re.compile(r"(?:^|/)__(?:\w+_)?snapshots__/|\.(?:snap|ambr|golden)$|\.(?:approved|verified)\.\w+$")
 GENERATED = re.compile(
@@ -72,7 +75,7 @@ TOP_SETTINGS = re.compile(
     r"|(?:[Gg]ulpfile|Gruntfile|vitest\.workspace)\.\w+|\w+rc"
     r"|(?:biome|turbo|nx|lerna|renovate|deno|jsr|typedoc|knip|cspell|nodemon|vercel|netlify|pyrightconfig|ruff"
     r"|uv|hatch|pytest|bunfig|mkdocs|codecov|appveyor|azure-pipelines|lefthook|[Tt]askfile|environment|mise"
-    r"|rustfmt|clippy|deny|rust-toolchain|analysis_options|readthedocs|tslint)\.(?:jsonc?|json5|ya?ml|toml)"
+    r"|rustfmt|clippy|deny|rust-toolchain|analysis_options|readthedocs|tslint|FUNDING)\.(?:jsonc?|json5|ya?ml|toml)"
 )
 
 _TEST_NAME = re.compile(

@@ -1,6 +1,7 @@
 """Finds the files that hold tests and the folders that are given over to them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 from posixpath import basename, dirname, splitext
 
@@ -84,7 +85,7 @@ class TestFolders:
             return False
         at_top = self.is_top(dirname(folder))
         if at_top and (name.lower() in ("test", "tests") or names.TEST_AID_FOLDER.fullmatch(name)):
-            return True
+            return not self._graph.is_project_name(name)
         if name.lower() not in names.TEST_FOLDERS:
             return False
         code = self._code_below.get(folder, [])
@@ -104,6 +105,8 @@ class TestFolders:
         )
 
     def _is_helper(self, path: str) -> bool:
+        if basename(path) == "__init__.py" and not (self._tree.read(path) or b"").strip():
+            return True
         return bool(names.HELPER.search(basename(path))) or self._graph.imports(path).uses_framework
 
     def _serves_only_tests(self, folder: str) -> bool:
@@ -112,29 +115,32 @@ class TestFolders:
         if name in names.SOURCE_FOLDERS or any(is_inside(root, folder) for root in self._graph.roots):
             return False
         test_like = bool(names.TEST_LIKE_FOLDER.fullmatch(name))
-        if not test_like and not self.is_top(dirname(folder)):
+        at_top = self.is_top(dirname(folder))
+        if not (test_like or at_top) or self._graph.is_project_name(name):
             return False
         code = [path for path in self._code_below.get(folder, ()) if not self.contains_by_convention(path)]
         tests = [path for path in code if self._is_test(path)]
         if not tests or self._has_tests_beside_sources(code):
             return False
         others = {path for path in code if not self._is_test(path) and not self._is_helper(path)}
-        if test_like and self.is_top(dirname(folder)):
-            return True
         if any(names.ENTRY_POINT.fullmatch(splitext(relative(path, folder))[0]) for path in others):
             return False
 
-        def leaves(files: frozenset[str] | set[str]) -> bool:
+        def leaves(files: Iterable[str]) -> bool:
             return any(not is_inside(file, folder) for file in files)
 
-        for test in tests:
-            imported = self._graph.imports(test).files
-            if imported & others and not leaves(imported):
-                return False
-        if not test_like and (
-            len(others) > len(tests)
-            or not leaves(closure(tests, lambda path: self._graph.imports(path).files))
-        ):
+        def imported(path: str) -> frozenset[str]:
+            return self._graph.imports(path).files
+
+        # What a test imports from here, and nothing else, is its subject.
+        if any(imported(test) & others and not leaves(imported(test)) for test in tests):
+            return False
+        used = closure(tests, imported)
+        if not leaves(used) and (not test_like or used.difference(tests)):
+            return False
+        if test_like and at_top:
+            return True
+        if not test_like and others - used:
             return False
         # Tests kept elsewhere that import it count too: it may be their subject.
-        return not any(leaves(set(self._graph.direct_importers(path))) for path in code)
+        return not any(leaves(self._graph.direct_importers(path)) for path in code)

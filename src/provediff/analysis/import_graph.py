@@ -28,6 +28,7 @@ class ImportGraph:
         self._tree = tree
         self._projects = projects
         self.roots = {"", *(project.root for project in projects)}
+        self._names = {project.name.lower().replace("-", "_") for project in projects}
         readers = [reader_type(tree, projects) for reader_type in reader_types()]
         self._readers = {suffix: reader for reader in readers for suffix in reader.suffixes}
         self.imports = cache(self._read)
@@ -40,6 +41,9 @@ class ImportGraph:
     def root_of(self, path: str) -> str:
         """The root of the innermost project that holds the file."""
         return next((folder for folder in folders_above(path) if folder in self.roots), "")
+
+    def is_project_name(self, name: str) -> bool:
+        return name.lower().replace("-", "_") in self._names
 
     def direct_importers(self, path: str) -> list[str]:
         """The files with an import statement for it, in the projects that can use it."""

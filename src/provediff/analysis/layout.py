@@ -67,28 +67,35 @@ class Layout:
         """The test files that may run any of these files. Errs on the side of including."""
         graph = self._graph
         reached = closure(paths, self._loaders)
+        if all(self.role(path) == "test" and graph.reader(path) for path in paths):
+            return reached.intersection(self._tests)
         live = {path for path in reached if names.is_code(path) or not self._is_decoration(path)}
         exposed = {root for path in live for root in graph.users_of(graph.root_of(path))}
-        untraceable = {
-            root
-            for path in live.intersection(paths)
-            if not graph.reader(path) or self._is_settings(path)
-            for root in graph.users_of(graph.root_of(path))
-        }
-        unbounded = [
+        shared = [path for path in live.intersection(paths) if self._is_untraceable(path)]
+        shared += [path for path in reached if names.RUNNER_SETTINGS.fullmatch(basename(path))]
+        whole = {root for path in shared for root in self._projects_served_by(path)}
+        unbounded = (
             path for root in exposed for path in graph.readable[root] if graph.imports(path).unbounded
-        ]
+        )
         reached |= closure(unbounded, self._loaders)
-        # Tests do not load each other, so a change to tests alone reaches no further.
-        if all(self.role(path) == "test" and graph.reader(path) for path in paths):
-            reached, exposed = closure(paths, self._loaders), set()
         return {
             test
             for test in self._tests
             if test in reached
-            or graph.root_of(test) in untraceable
+            or graph.root_of(test) in whole
+            # A test that seems to import nothing gets at its subject in a way that we do not see.
             or (graph.root_of(test) in exposed and not graph.imports(test).files)
         }
+
+    def _is_untraceable(self, path: str) -> bool:
+        return not self._graph.reader(path) or self._is_settings(path) or path in self._setup_files
+
+    def _projects_served_by(self, path: str) -> set[str]:
+        """Settings and data also serve the projects nested in their own."""
+        own = self._graph.root_of(path)
+        nested = [root for root in self._graph.roots if is_inside(root, own)]
+        roots = nested if self.role(path) in ("inert", "data") else [own]
+        return {user for root in roots for user in self._graph.users_of(root)}
 
     def _is_decoration(self, path: str) -> bool:
         return self.role(path) == "inert" and not self._is_settings(path)

@@ -72,17 +72,16 @@ class Roles:
         return any(self._apparent(file) == ("source", True) for file in closure([path], importers))
 
     def _is_published(self, path: str) -> bool:
-        """pkg/testing.py and a pytest plug-in are made for other people's tests."""
-        stem = splitext(basename(path))[0]
-        if names.HELPER.search(stem) and stem != "__init__":
-            return False
-        in_package = path.endswith(".py") and f"{dirname(path)}/__init__.py" in self._tree.paths
-        if in_package or names.ENTRY_POINT.fullmatch(stem) or "plugin" in stem or stem.startswith("pytest_"):
+        """A runner's plug-in, or a library of matchers, imports the framework and is still the product."""
+        name = basename(path)
+        stem = splitext(name)[0]
+        importers = self._graph.direct_importers(path)
+        if any(names.subject_of(basename(file)) == names.subject_of(name) for file in importers):
             return True
-        return any(
-            names.subject_of(basename(file)) == names.subject_of(basename(path))
-            for file in self._graph.direct_importers(path)
-        )
+        if any("plugin" in part or part.startswith("pytest_") for part in path.split("/")):
+            return True
+        in_package = path.endswith(".py") and f"{dirname(path)}/__init__.py" in self._tree.paths
+        return bool(names.ENTRY_POINT.fullmatch(stem)) or (in_package and not names.HELPER.search(stem))
 
     def _apparent_role(self, path: str) -> tuple[Role, bool]:
         """The role, and whether it holds whoever imports the file."""
@@ -136,8 +135,8 @@ class Roles:
                 return ("test", True) if declared else None
             if names.in_production_tree(path) or not named:
                 return None
-            declared = _PLAIN_TEST_NAME.search(path) or _TEST_ATTRIBUTE.search(self._tree.read(path) or b"")
-            return ("test", True) if declared and not path.endswith(".rs") else None
+            evident = _PLAIN_TEST_NAME.search(path) or _TEST_ATTRIBUTE.search(self._tree.read(path) or b"")
+            return ("test", True) if evident else None
         by_name = names.has_test_name(basename(path)) or reader.is_configured_test(path)
         if folders.holds_tests(path):
             if on_test_side:
