@@ -166,7 +166,7 @@ _ENTRIES = (
         "provediff/undeclared-dependency",
         "warn",
         "A new import is not declared",
-        "The change imports a package that is installed here but declared nowhere, so a fresh install lacks it.",
+        "A newly imported package is installed here but declared nowhere, so a fresh install lacks it.",
         "Add it to the project's dependencies.",
     ),
     Entry(

@@ -12,9 +12,9 @@ from typing import Any
 import msgspec
 
 from provediff.model.errors import ProvediffError
-from provediff.model.registry import load_all
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, decode, join
+from provediff.runners import all_runners
 
 FILE_NAMES = ("provediff.toml", "pyproject.toml", ".trustbut.json")  # the first with settings wins
 MAX_BYTES = 4 << 20
@@ -162,7 +162,7 @@ def _check_values(settings: Settings) -> None:
 
 def check_runner(name: str) -> None:
     """Raises ProvediffError unless a runner has this name."""
-    known = sorted(runner.name for runner in load_all("provediff.runners.known", "RUNNER"))
+    known = sorted(all_runners())
     if name not in known:
         raise _Invalid(f'unknown runner "{name}".', _suggestion(name, known, "runners"))
 

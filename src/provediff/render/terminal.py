@@ -179,7 +179,7 @@ class _Screen:
         return [indent + self._fit(row, self._width - width) for row in rows]
 
     def _pair(self, prefix: str, text: str, aside: str, note: str | None = None) -> str:
-        """`text`, then `aside` dimmed. When both do not fit, the aside keeps its end: a file's name and line."""
+        """`text`, then `aside` dimmed. Short of room, the aside keeps its end: a file's name and line."""
         suffix = f" ({note})" if note and self._width >= 70 else ""
         taken = columns(click.unstyle(prefix)) + len(suffix) + (2 if aside else 0)
         share = min(columns(self._safe(text)), (self._width - taken) * 3 // 5)
