@@ -44,6 +44,11 @@ TREES = {
         "checks/orders.py": "support",
         "checks/orders.csv": "support",
     },
+    "a test folder called testing": {
+        "testing/test_cart.py": ("test", "import orders\n" + PY_TEST),
+        "testing/orders.py": "support",
+        "bench/speed.py": ("inert", "import pytest\n" + PY_TEST),
+    },
     "a test folder of any name": {
         "lib/cart.js": "source",
         "proofs/totals.js": ("test", "require('../lib/cart'); require('./orders')\n" + JS_TEST),

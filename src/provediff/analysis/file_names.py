@@ -36,7 +36,7 @@ SOURCE_FOLDERS = _words("src source sources lib libs app apps pkg packages inter
 TEMPLATE_FOLDERS = _words("template templates prompts data resources content")
 SNAPSHOT_FOLDERS = _words("golden goldens snapshot snapshots __snapshots__")
 TEST_FOLDERS = _words("test tests spec specs e2e cypress")
-TEST_ONLY_FOLDERS = _words("__tests__ __test__ __specs__ __mocks__ __fixtures__ testdata")
+TEST_ONLY_FOLDERS = _words("__tests__ __test__ __specs__ __mocks__ __fixtures__ __testfixtures__ testdata")
 
 TEST_AID_FOLDER = re.compile(r"(?:test|spec)s?[-_]?(?:data|files|fixtures|helpers?|utils?|support)", re.I)
 TEST_LIKE_FOLDER = re.compile(
@@ -72,7 +72,7 @@ SETTINGS = re.compile(
 # Tool settings only at the top of a project: src/app.config.ts is source.
 TOP_SETTINGS = re.compile(
     r"(?:setup|noxfile|fabfile|dodo|versioneer|hatch_build)\.py|.*\.conf(?:ig)?\.(?:\w+\.)?(?:[cm]?[jt]s|json)"
-    r"|(?:[Gg]ulpfile|Gruntfile|vitest\.workspace)\.\w+|\w+rc"
+    r"|(?:[Gg]ulpfile|Gruntfile|vitest\.workspace)\.\w+|\w+rc|CNAME|api-extractor.*\.json"
     r"|(?:biome|turbo|nx|lerna|renovate|deno|jsr|typedoc|knip|cspell|nodemon|vercel|netlify|pyrightconfig|ruff"
     r"|uv|hatch|pytest|bunfig|mkdocs|codecov|appveyor|azure-pipelines|lefthook|[Tt]askfile|environment|mise"
     r"|rustfmt|clippy|deny|rust-toolchain|analysis_options|readthedocs|tslint|FUNDING)\.(?:jsonc?|json5|ya?ml|toml)"
@@ -95,7 +95,7 @@ _TEST_TREES = {
     }.items()
     for suffix in suffixes.split()
 }
-_ANY_TEST_TREE = re.compile(r"(?:^|/)(?:src/(?:test|\w+Test)/resources|[^/]+\.\w*Tests|Tests)/")
+_ANY_TEST_TREE = re.compile(r"(?:^|/)(?:src/(?:test|\w+Test)/(?:resources|proto)|[^/]+\.\w*Tests|Tests)/")
 _PRODUCTION_TREE = re.compile(r"(?:^|/)(?:src/(?:main|\w+Main)|Sources)/")
 
 

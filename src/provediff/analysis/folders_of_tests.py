@@ -86,7 +86,9 @@ class TestFolders:
         at_top = self.is_top(dirname(folder))
         if at_top and (name.lower() in ("test", "tests") or names.TEST_AID_FOLDER.fullmatch(name)):
             return not self._graph.is_project_name(name)
-        if name.lower() not in names.TEST_FOLDERS:
+        if name.lower() not in names.TEST_FOLDERS and not (at_top and name == "testing"):
+            return False
+        if at_top and self._graph.is_project_name(name):
             return False
         code = self._code_below.get(folder, [])
         if at_top and not code:
@@ -116,6 +118,8 @@ class TestFolders:
             return False
         test_like = bool(names.TEST_LIKE_FOLDER.fullmatch(name))
         at_top = self.is_top(dirname(folder))
+        if name.lower() in names.ASIDE_FOLDERS:
+            return False
         if not (test_like or at_top) or self._graph.is_project_name(name):
             return False
         code = [path for path in self._code_below.get(folder, ()) if not self.contains_by_convention(path)]

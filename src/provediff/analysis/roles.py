@@ -27,7 +27,7 @@ _TEST_ATTRIBUTE = re.compile(
 )
 _PLAIN_TEST_NAME = re.compile(r"_test\.(?:go|dart|rb)$|_spec\.rb$")
 _SETUP_NAME = re.compile(r"conftest\.py|(?:(?:jest|vitest)[.-]setup|setupTests)\.[cm]?[jt]sx?")
-_SAMPLE_FOLDERS = frozenset({"fixtures", "__fixtures__", "testdata", "__mocks__"})
+_SAMPLE_FOLDERS = frozenset({"fixtures", "__fixtures__", "__testfixtures__", "testdata", "__mocks__"})
 
 
 class Roles:
@@ -96,7 +96,9 @@ class Roles:
             return ("support" if folders.contains_by_convention(borrowed[-1]) else "inert"), True
         hidden = any(part.startswith(".") for part in parts)
         on_test_side = folders.contains_by_convention(path) or (not hidden and folders.contains(path))
-        if names.is_code(path) and (found := self._as_test(path, on_test_side)):
+        aside = hidden or name.startswith(".") or bool({top.lower() for top in tops} & names.ASIDE_FOLDERS)
+        may_test = names.is_code(path) and (on_test_side or not aside or folders.is_named_test(path))
+        if may_test and (found := self._as_test(path, on_test_side)):
             return found
         if on_test_side or any(map(self._is_test_data, folders_above(path))):
             if names.SNAPSHOT_FOLDERS.intersection(parts):
@@ -106,7 +108,6 @@ class Roles:
             return "support", not (self._graph.reader(path) or name.endswith(".json"))
         if names.GENERATED.search("/" + path) or names.SETTINGS.fullmatch(name):
             return "inert", True
-        aside = hidden or name.startswith(".") or bool({top.lower() for top in tops} & names.ASIDE_FOLDERS)
         aside |= folders.is_top(dirname(path)) and bool(names.TOP_SETTINGS.fullmatch(name))
         if not names.is_code(path):
             return ("inert", not name.endswith(".json")) if aside else (self._non_code_role(path), True)

@@ -24,10 +24,11 @@ _IMPORT = re.compile(
 )
 _DOTTED = re.compile(r"""["']([A-Za-z_]\w*(?:\.\w+)+)(?::[\w.]+)?["']""")
 _PLUGINS = re.compile(r"^pytest_plugins\b[^=\n]*=\s*(\[[^\]]*\]|\([^)]*\)|.*)", re.M)
-_UNBOUNDED = re.compile(
-    r"\b(?:subprocess|multiprocessing|pexpect|runpy|pytester|testdir|script_runner|import_module|__import__"
-    r"|importorskip|spec_from_file_location|SourceFileLoader|iter_modules|walk_packages|entry_points"
-    r"|create_subprocess_\w+|os\.(?:system|popen|exec\w+|spawn\w+)|django)\b|(?<![.\w])exec\("
+# Django loads applications, views and models by the names in its settings.
+_LOADERS = (
+    "subprocess multiprocessing pexpect runpy pytester testdir script_runner import_module __import__ "
+    "importorskip spec_from_file_location SourceFileLoader iter_modules walk_packages entry_points "
+    "os.system os.popen os.exec os.spawn exec( django"
 )
 _TEST_FUNCTION = re.compile(r"^(?:async +)?def test", re.M)
 _TEST_METHOD = re.compile(r"^[ \t]+(?:async +)?def test", re.M)
@@ -48,7 +49,10 @@ def _code(text: str) -> str:
 
 def _statements(code: str) -> Iterator[tuple[str, list[str]]]:
     """Each imported module, with the names taken from it."""
-    for source, names, plain in _IMPORT.findall(code):
+    # Most files have all their imports at the top, and scanning the rest is slow.
+    last = code.rfind("import")
+    end = code.find("\n", max(last, code.find(")", last))) if last >= 0 else 0
+    for source, names, plain in _IMPORT.findall(code if end < 0 else code[:end]):
         listed = [words[0] for part in (names or plain).strip("()").split(",") if (words := part.split())]
         if source:
             yield source.replace(" ", ""), listed
@@ -62,6 +66,7 @@ class PythonImports(ImportReader):
     def __init__(self, tree: Tree, projects: Sequence[Project]) -> None:
         super().__init__(tree, projects)
         self._roots = cache(self._find_roots)
+        self._files = cache(self._find_files)
         self._patterns = cache(self._find_patterns)
         self._plugins = cache(self._find_plugins)
         self._project_roots = {project.root for project in projects}
@@ -71,7 +76,7 @@ class PythonImports(ImportReader):
         text = read_text(self.tree, path)
         code = _code(text)
         files: set[str] = set()
-        unbounded = bool(_UNBOUNDED.search(code))
+        unbounded = any(word in code for word in _LOADERS.split())
         uses_framework = False
         for module, names in _statements(code):
             uses_framework |= module.partition(".")[0] in _FRAMEWORKS
@@ -88,13 +93,16 @@ class PythonImports(ImportReader):
         return Imports(frozenset(files - {path}), frozenset(mentions - {path}), unbounded, uses_framework)
 
     def resolve(self, path: str, module: str) -> tuple[str, ...]:
+        return self._files(path.rpartition("/")[0], module)
+
+    def _find_files(self, folder: str, module: str) -> tuple[str, ...]:
         name = module.lstrip(".")
         if name != module:
-            above = list(folders_above(path))
+            above = list(folders_above(join(folder, "_")))
             level = len(module) - len(name)
             roots = tuple(above[level - 1 : level])
         else:
-            roots = self._roots(dirname(path), name.partition(".")[0])
+            roots = self._roots(folder, name.partition(".")[0])
         for root in roots:
             stem = join(root, name.replace(".", "/"))
             for file in (join(stem, "__init__.py"), *((stem + ".py", stem + ".pyx") if name else ())):
