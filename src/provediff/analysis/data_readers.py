@@ -1,0 +1,83 @@
+"""Which tests read a data file or own a snapshot."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from posixpath import basename, dirname
+
+from provediff.analysis.layout import Layout
+from provediff.analysis.written import Written
+from provediff.model.tree import is_inside
+
+TestsIn = Callable[[str], list[Written]]
+
+
+def _stem(path: str) -> str:
+    name = basename(path)
+    return name[0] + name[1:].partition(".")[0]
+
+
+def snapshot_owners(path: str, test_files: Sequence[str], tests_in: TestsIn) -> list[Written]:
+    """A snapshot, or its folder, is named after its test file."""
+    for part in reversed(path.split("/")):
+        named = [file for file in test_files if part.startswith(basename(file))]
+        named = named or [file for file in test_files if _stem(file) == _stem(part)]
+        if tests := [test for file in _nearest(path, named) for test in tests_in(file)]:
+            users = [
+                t for t in tests if any("snap" in n.lower() for node in t.closure for n in node.piece.uses)
+            ]
+            return users or tests
+    return []
+
+
+def data_readers(
+    paths: Collection[str],
+    layout: Layout,
+    test_files: Sequence[str],
+    users_of: Callable[[set[str]], set[str]],
+    tests_in: TestsIn,
+) -> set[Written]:
+    """`users_of` gives some files and all the files that use them."""
+    if not paths:
+        return set()
+    keys = {key for path in paths for key in (_stem(path), basename(dirname(path))) if key}
+    mention = re.compile(b"|".join(re.escape(key.encode(errors="replace")) for key in sorted(keys)))
+    code = {*test_files, *(path for path in layout.tree.paths if layout.role(path) == "support")}
+    suspects = users_of({path for path in code if mention.search(layout.tree.read(path) or b"")})
+    naming: dict[str, set[Written]] = {}
+    for file in suspects:
+        for test in tests_in(file):
+            for part in _path_parts(test):
+                naming.setdefault(part, set()).add(test)
+    by_folder: dict[str, set[Written]] = {}
+    for folder in {dirname(path) for path in paths}:
+        # A test that names the folder only on its way to another file does not read this one.
+        others = {basename(path) for path in layout.tree.paths if dirname(path) == folder}
+        by_folder[folder] = naming.get(basename(folder), set()).difference(
+            *(naming.get(n, ()) for n in others)
+        )
+    readers: set[Written] = set()
+    unread: dict[str, str] = {}
+    for path in paths:
+        found = by_folder[dirname(path)].union(naming.get(basename(path), ()), naming.get(_stem(path), ()))
+        readers |= found
+        if not found:
+            unread[dirname(path)] = path
+    return readers | {
+        test for path in unread.values() for file in _nearest(path, test_files) for test in tests_in(file)
+    }
+
+
+def _path_parts(test: Written) -> set[str]:
+    texts = {text for node in test.closure for text in node.piece.literals}
+    for node in test.closure:
+        if node.piece.module:
+            texts.update(p for p in test.references.targets(node) if test.references.layout.role(p) == "data")
+    return {part for text in texts for part in re.split(r"[/\\]", text) if part}
+
+
+def _nearest(path: str, files: Sequence[str]) -> list[str]:
+    """The files below the innermost folder around `path` that has any."""
+    folder = dirname(path)
+    while not (found := [file for file in files if is_inside(file, folder)]) and folder:
+        folder = dirname(folder)
+    return found

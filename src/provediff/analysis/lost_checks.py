@@ -1,0 +1,189 @@
+"""What became of a test's assertions: kept, edited, carried on by other tests, or lost."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from provediff.analysis.written import Written
+from provediff.model.outline import Assertion
+
+_CANDIDATES = 200  # looked at for each assertion, which keeps the time near linear
+_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1""")
+_OPERATOR = re.compile(r"[=!<>]=|(?<![=-])[<>]|\b(?:not|in|is|or)\b|\|\||!")
+
+
+class Heirs:
+    """Head's tests that could carry on a check."""
+
+    def __init__(self, tests: Iterable[Written]) -> None:
+        self._holders: dict[str, list[Written]] = defaultdict(list)
+        for test in tests:
+            self.add(test)
+
+    def add(self, test: Written) -> None:
+        if not test.always_skipped:
+            for key in {*test.traits, test.piece.fingerprint, *(check.fingerprint for check in test.checks)}:
+                self._holders[key].append(test)
+
+    def twin(self, old: Written) -> Written | None:
+        for test in self._holders.get(old.piece.fingerprint, [])[:_CANDIDATES]:
+            if test.piece.table == old.piece.table and test.support == old.support:
+                return test
+        return None
+
+    def carry(
+        self, old: Written, checks: Sequence[Assertion], successor: Written | None = None
+    ) -> tuple[list[Assertion], list[Written]]:
+        """The checks that no other test makes after the same set-up, and the tests that make the rest."""
+        whole: dict[Assertion, Written] = {}
+        split: dict[Assertion, Written] = {}
+        for check in checks:
+            for test in self._candidates(old, check):
+                if test is successor or not _makes(test, old, check):
+                    continue
+                if old.set_up <= test.traits and _repeats_calls(old, [test]):
+                    whole[check] = test
+                    break
+                if test.set_up <= old.traits and test.calls <= old.calls:
+                    split.setdefault(check, test)
+        # The parts of a test that was split have all of its set-up between them.
+        parts = [*whole.values(), *split.values(), *([successor] if successor else [])]
+        if not old.set_up.difference(*(part.traits for part in parts)) and _repeats_calls(old, parts):
+            whole = split | whole
+        return [check for check in checks if check not in whole], list(dict.fromkeys(whole.values()))
+
+    def _candidates(self, old: Written, check: Assertion) -> list[Written]:
+        found: list[Written] = []
+        for traits in (old.traits_of(check) | old.set_up, old.traits_of(check), {check.fingerprint}):
+            holders = min((self._holders.get(trait, []) for trait in sorted(traits)), key=len, default=[])
+            found += holders[:_CANDIDATES]
+        return list(dict.fromkeys(found))
+
+
+def compare_checks(old: Written, new: Written) -> tuple[list[Assertion], list[tuple[Assertion, Assertion]]]:
+    """The checks that a test no longer makes, and those that were edited."""
+    missing, fresh = _surplus(old.checks, new.checks), _surplus(new.checks, old.checks)
+    folded = new.helper_checks if missing and old.piece.fingerprint != new.piece.fingerprint else []
+    missing = [
+        check
+        for check in missing
+        if not any(_generalises(new, other, old, check) for other in (*fresh, *folded))
+        and not (check in old.helper_checks and any(_generalises(old, check, new, other) for other in fresh))
+    ]
+    # Repeats that became a loop or a table.
+    if new.piece.table != old.piece.table or len(new.loops) > len(old.loops) or folded:
+        kept = {check.fingerprint for check in new.checks}
+        missing = [
+            check for check in missing if check.fingerprint not in kept or not old.values <= new.values
+        ]
+    replaced = _edited(old, new, missing, fresh)
+    edited = {before for before, _ in replaced}
+    lost = [
+        check
+        for check in missing
+        if check not in edited
+        # Several assertions may have become one.
+        and not any(old.traits_of(check) and old.traits_of(check) < new.traits_of(other) for other in fresh)
+    ]
+    return lost, replaced
+
+
+def _surplus(checks: Sequence[Assertion], others: Sequence[Assertion]) -> list[Assertion]:
+    """Of repeated assertions, those that have no counterpart in the same order."""
+    spare = Counter(check.fingerprint for check in checks) - Counter(check.fingerprint for check in others)
+    if not spare:
+        return []
+    surplus = []
+    for start, end, _, _ in _differences(checks, others):
+        for check in checks[start:end]:
+            if spare[check.fingerprint] > 0:
+                spare[check.fingerprint] -= 1
+                surplus.append(check)
+    return surplus
+
+
+def _differences(before: Sequence[Assertion], after: Sequence[Assertion]) -> list[tuple[int, int, int, int]]:
+    matcher = SequenceMatcher(
+        None, [check.fingerprint for check in before], [check.fingerprint for check in after]
+    )
+    return [(a, b, c, d) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
+
+
+def _edited(
+    old: Written, new: Written, missing: list[Assertion], fresh: list[Assertion]
+) -> list[tuple[Assertion, Assertion]]:
+    """Pairs that stand in the same place, then pairs that are much alike; the likest first."""
+    before, after = dict.fromkeys(missing), dict.fromkeys(fresh)
+    blocks = [(old.checks[a:b], new.checks[c:d], 0.0) for a, b, c, d in _differences(old.checks, new.checks)]
+    pairs = []
+    for olds, news, least in [*blocks, (missing, fresh, 0.5)]:
+        scored = [
+            (_likeness(one, other), -abs(i - j), one, other)
+            for i, one in enumerate(olds)
+            if one in before
+            for j, other in list(enumerate(news))[max(0, i - 20) : i + 20]
+            if other in after
+        ]
+        for score, _, one, other in sorted(scored, key=lambda entry: entry[:2], reverse=True):
+            if score >= least and one in before and other in after:
+                del before[one], after[other]
+                pairs.append((one, other))
+    return sorted(pairs, key=lambda pair: pair[0].line)
+
+
+def _likeness(one: Assertion, other: Assertion) -> float:
+    first, second = one.uses | one.literals, other.uses | other.literals
+    return len(first & second) / (len(first | second) or 1)
+
+
+def _makes(test: Written, old: Written, check: Assertion) -> bool:
+    if not old.traits_of(check) <= test.traits:
+        return False
+    if any(test.origins.get(name, origin) != origin for name, origin in old.origins.items()):
+        return False
+    return any(
+        other.fingerprint == check.fingerprint
+        or _extends(other, check)
+        or _generalises(test, other, old, check)
+        for other in test.checks
+    )
+
+
+def _repeats_calls(old: Written, tests: list[Written]) -> bool:
+    """A test that passes values through a table or a helper is not held to the order of arguments."""
+    made = {call for test in tests for call in test.calls}
+    indirect = any(test.piece.table or test.loops or test.helper_checks for test in tests)
+    direct = {call[0] for call in made}
+    return all(call in made or indirect or call[0] not in direct for call in old.calls)
+
+
+def _extends(other: Assertion, check: Assertion) -> bool:
+    """The same but for case, as in header names, or a chain with more links."""
+    links, wanted = _links(other), _links(check)
+    remaining = iter(links)
+    return _operators(other) == _operators(check) and all(link in remaining for link in wanted)
+
+
+def _links(check: Assertion) -> list[str]:
+    return re.sub(r"""[\s;'"`]""", "", check.text.casefold()).removesuffix(")").split(").")
+
+
+def _generalises(test: Written, general: Assertion, old: Written, check: Assertion) -> bool:
+    """Whether `general` is `check` with its values now coming from a table, a loop or a helper's caller."""
+    indirect = general in test.helper_checks and check not in old.helper_checks
+    return (
+        (general.literals < check.literals or (indirect and general.literals == check.literals))
+        and old.traits_of(check) <= test.traits
+        and _operators(general) == _operators(check)
+        and test.traits_of(general) - test.values
+        <= old.traits_of(check) | (test.names - old.names - _called(general))
+    )
+
+
+def _called(check: Assertion) -> set[str]:
+    return set(re.findall(r"(\w+)\s*\(", check.text))
+
+
+def _operators(check: Assertion) -> set[str]:
+    return set(_OPERATOR.findall(_STRING.sub("", check.text)))
