@@ -22,6 +22,7 @@ from provediff.change.store import FILE, LINK, PROGRAM, Entry, Store, create_git
 from provediff.change.tracked import TrackedFiles
 from provediff.change.trees import Content, GitTree, NewFile
 from provediff.change.untracked import UntrackedFiles
+from provediff.host.git import GitError
 from provediff.model.tree import Tree
 
 
@@ -89,9 +90,9 @@ class Checkout:
                 for beside in children(self.path.parent):
                     if beside.name != self.path.name:
                         remove(beside.path)
+                self._tracked.update(self._tree, frozenset())
             else:
                 self._rebuild()
-            self._tracked.update(self._tree, frozenset())
             self._untracked.keep_only(self._tracked.untracked(), keeps)
             self._make_git_dir(repository, tags)
         self._is_consistent = True
@@ -108,9 +109,13 @@ class Checkout:
         git = self._store.git.inside(self.path).using(GIT_INDEX_FILE=self._store.index(self._own.tree_id))
         if os.name == "nt":
             git = git.using("core.symlinks=false")
-        # Its exit code does not say whether all files came. `update` writes the rest, or names what is lost.
-        git.run("checkout-index", "--all", ok=(0, 1))
-        self._tracked.adopt(self._tree)
+        # Git can succeed with a file missing, and fail with one cut short. Then `update` writes
+        # whatever was not adopted, or names the cause.
+        with contextlib.suppress(GitError):
+            git.run("checkout-index", "--all")
+            if self._tracked.adopt(self._tree):
+                return
+        self._tracked.update(self._tree, frozenset())
 
     def _make_folders(self) -> None:
         for folder in (self.path.parent, self.path, self._slot.own, self.cache, self.scratch):

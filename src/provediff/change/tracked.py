@@ -49,13 +49,14 @@ class TrackedFiles:
         records, seconds = list(self._records.values()), list(self._latest.values())
         file.write_bytes(msgspec.msgpack.encode((paths, records, retired, seconds)))
 
-    def adopt(self, tree: GitTree) -> None:
-        """Records the files that git has just written into an empty folder."""
+    def adopt(self, tree: GitTree) -> bool:
+        """Records the files that git has just written into an empty folder, and says if that is all."""
         self._folders = folders_of(tree.paths)
         for path, signature in self._survey(tree.paths)[0].items():
             file = tree.files[path]
             if isinstance(file, NewFile) or not file.large_file:
                 self._records[path] = _key(file), signature
+        return len(self._records) == len(tree.files)
 
     def untracked(self) -> list[str]:
         """A folder with no tracked file is named without its content."""
@@ -81,13 +82,14 @@ class TrackedFiles:
                     self._records[path] = key, now
                 else:
                     stale.append(path)
+        reshaped = any(path not in self._records for path in stale)
         for path in dropped + stale:
             _, recorded = self._records.pop(path, ("", None))
             for signature in filter(None, (recorded, found.get(path))):
                 self._latest[path] = max(self._latest.get(path, 0), signature[0] // _SECOND)
             if path in found:
                 remove(f"{self._top}/{path}")
-        if dropped or stale:
+        if dropped or reshaped:
             before, self._folders = self._folders, folders_of(tree.paths)
             # With what is ignored in them: Python imports a folder that holds only bytecode.
             for folder in sorted(before - self._folders - spared_folders):
@@ -107,8 +109,10 @@ class TrackedFiles:
                 path = prefix + child.name
                 if path in paths:
                     if look:
-                        with contextlib.suppress(FileNotFoundError):
+                        try:
                             found[path] = _signature(os.lstat(child.path))
+                        except FileNotFoundError:  # a test's daemon may still be at work
+                            continue
                 elif path in self._folders and is_folder(child.path):
                     pending.append(f"{path}/")
                 elif path != ".git":

@@ -20,7 +20,9 @@ def edited_paths(store: Store, repository: Repository, committed: Entries) -> tu
     disk = _scan(store, repository, names_only=True)
     if disk == committed:
         return ()
-    return tuple(sorted(path for path in disk.keys() | committed if disk.get(path) != committed.get(path)))
+    return tuple(
+        sorted(path for path in disk.keys() | committed.keys() if disk.get(path) != committed.get(path))
+    )
 
 
 def read_disk(store: Store, repository: Repository) -> Entries:
