@@ -1,0 +1,15 @@
+"""Checks that must fail. pytest rewrites this module's `assert` as it does a test file's."""
+
+import unittest
+
+
+def false_equality() -> None:
+    unittest.TestCase().assertEqual(len("one"), len("three"))
+
+
+def false_assertions() -> None:
+    """Returns, and so passes, if either kind of check lets a falsehood through."""
+    try:
+        assert len("one") == len("three")
+    except AssertionError:
+        false_equality()

@@ -1,0 +1,66 @@
+"""Failures, definitions and names in the form that events carry."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from functools import partial
+from inspect import unwrap
+from traceback import walk_tb
+from types import FunctionType
+from typing import Any
+
+from .request import REQUEST
+
+LONGEST_MESSAGE = 4000
+MOST_FRAMES = 200
+_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}|(?<= id=')\d{6,}")
+
+
+def portable(text: str) -> str:
+    """Without what differs between processes and between checkouts."""
+    native = REQUEST.checkout.replace("/", "\\")
+    for checkout in (REQUEST.checkout, native.replace("\\", "\\\\"), native):
+        text = text.replace(checkout, ".")
+    return _ADDRESS.sub("0x", text)
+
+
+def failure(error: BaseException) -> dict[str, Any]:
+    """The `message` and `frames` of an event. A group of errors is followed into its first member."""
+    frames = [(frame.f_code.co_filename, line or 0) for frame, line in walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and isinstance(error.filename, str) and isinstance(error.lineno, int):
+        frames.append((error.filename, error.lineno))
+    try:
+        text = str(error)
+    except Exception:
+        text = "(its message could not be printed)"
+    message = f"{type(error).__name__}: {text}" if text else type(error).__name__
+    if any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__):
+        first = failure(error.__getattribute__("exceptions")[0])
+        message, frames = f"{first['message']}\nin {message}", frames + first["frames"]
+    if len(frames) > MOST_FRAMES:
+        frames = frames[: MOST_FRAMES // 2] + frames[-MOST_FRAMES // 2 :]
+    return {"message": message[:LONGEST_MESSAGE], "frames": frames}
+
+
+def definition(function: Any, name: str) -> tuple[str, int] | None:
+    """Where the test called `name` is written, behind its decorators."""
+    with contextlib.suppress(Exception):
+        function = unwrap(getattr(function, "__func__", function))
+        while isinstance(function, partial):
+            function = unwrap(function.func)
+        code = (_enclosed(function, name, depth=4) or function).__code__
+        return code.co_filename, code.co_firstlineno
+    return None
+
+
+def _enclosed(function: Any, name: str, depth: int) -> Any:
+    """A decorator that does not use functools.wraps still holds the test in its closure."""
+    if function.__code__.co_name == name:
+        return function
+    for cell in (function.__closure__ or ()) if depth else ():
+        with contextlib.suppress(ValueError):  # an empty cell
+            inner = cell.cell_contents
+            if type(inner) is FunctionType and (found := _enclosed(inner, name, depth - 1)):
+                return found
+    return None

@@ -1,0 +1,20 @@
+"""Writes the lines that provediff.formats.events reads."""
+
+from __future__ import annotations
+
+import atexit
+import os
+from json import JSONEncoder
+from typing import Any
+
+from .request import REQUEST
+
+# Both are made before any test can patch `open` or `json`. Unbuffered, as the process may die at any time.
+_STREAM = open(os.path.join(REQUEST.scratch, f"events-{os.getpid()}.jsonl"), "ab", buffering=0)  # noqa: SIM115
+atexit.register(_STREAM.close)
+_ENCODER = JSONEncoder(ensure_ascii=False)
+
+
+def emit(event: str, **fields: Any) -> None:
+    line = _ENCODER.encode({"event": event, **fields}) + "\n"
+    _STREAM.write(line.encode("utf-8", "replace"))  # a lone surrogate would make the line unreadable

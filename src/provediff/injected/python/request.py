@@ -1,0 +1,52 @@
+"""What to run. It comes in a file, so the tests' own child processes inherit nothing of it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+HOME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+class Request:
+    def __init__(self, path: str) -> None:
+        with open(path, encoding="utf-8") as file:
+            fields = json.load(file)
+        self.runner: str = fields["runner"]
+        self.checkout: str = fields["checkout"]
+        self.scratch: str = fields["scratch"]
+        self.args: list[str] = fields["args"]
+        self.canary: str | None = fields["canary"]
+        self.options: dict[str, str] = fields["options"]
+        self.is_selection = fields["files"] is not None
+        self._files = {_normal(file) for file in fields["files"] or ()}
+        self._folders = {folder for file in self._files for folder in _parents(file)}
+        self._tests = {(_normal(file), name) for file, name in fields["tests"]}
+
+    def wants_folder(self, path: object) -> bool:
+        return not self.is_selection or _normal(path) in self._folders
+
+    def wants_file(self, path: object) -> bool:
+        return not self.is_selection or _normal(path) in self._files
+
+    def wants_test(self, path: str, name: str) -> bool:
+        if not self._tests:
+            return self.wants_file(path)
+        return (_normal(path), name) in self._tests or (_normal(path), "") in self._tests
+
+
+def leave_sys_path() -> None:
+    sys.path[:] = [folder for folder in sys.path if _normal(folder) != _normal(HOME)]
+
+
+def _normal(path: object) -> str:
+    return os.path.normcase(os.path.normpath(str(path)))
+
+
+def _parents(path: str) -> list[str]:
+    parent = os.path.dirname(path)
+    return [] if parent == path else [parent, *_parents(parent)]
+
+
+REQUEST = Request(os.path.join(HOME, "request.json"))

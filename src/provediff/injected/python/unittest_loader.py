@@ -1,0 +1,139 @@
+"""unittest's own loader, narrowed to the selection and reporting what does not import."""
+
+from __future__ import annotations
+
+import os
+import sys
+import unittest
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from .describe import failure, portable
+from .events import emit
+from .request import REQUEST
+
+# Discovery has no public hooks. The two private methods used here are the same from 3.9 to 3.14.
+_TestLoader: Any = unittest.TestLoader
+
+
+def each_test(suite: Any) -> Iterator[Any]:
+    if isinstance(suite, unittest.BaseTestSuite):
+        for member in suite:
+            yield from each_test(member)
+    elif suite is not None:
+        yield suite
+
+
+class Loader(_TestLoader):  # type: ignore[misc]  # the base is untyped, for its private methods
+    def __init__(self) -> None:
+        super().__init__()
+        self.has_failed = False
+        self._file = ""  # being imported
+        self._unloaded: set[str] = set()
+        self._found_in: dict[int, tuple[Any, str]] = {}  # by identity, as equal tests can be in two files
+
+    def discover_in(self, folder: str, pattern: str) -> Any:
+        """Folders that are not packages may each hold a module of the same name."""
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__") if name.startswith("test") else None
+            twin = os.path.join(folder, f"{name}.py")
+            if file and file != twin and os.path.exists(twin):
+                del sys.modules[name]
+        return self.discover(folder, pattern, folder)
+
+    def _find_test_path(self, full_path: str, *args: Any, **options: Any) -> Any:
+        is_folder = os.path.isdir(full_path)
+        if not (REQUEST.wants_folder(full_path) if is_folder else _may_give_wanted_tests(full_path)):
+            return None, False
+        self._file = os.path.join(full_path, "__init__.py") if is_folder else full_path
+        found, recurse = super()._find_test_path(full_path, *args, **options)
+        self._note(found, self._file)
+        return found, recurse
+
+    def _get_module_from_name(self, name: str) -> ModuleType:
+        file = self._file
+        try:
+            return _import(name, file)
+        except BaseException as error:
+            self._did_not_load(file, error)
+            raise
+
+    def loadTestsFromName(self, name: str, module: ModuleType | None = None) -> Any:
+        file = os.path.abspath(name.replace(".", os.sep) + ".py")
+        if module is None and os.path.isfile(file):
+            if not _may_give_wanted_tests(file):
+                return self.suiteClass()
+            try:
+                import_module(name)
+            except (Exception, SystemExit) as error:
+                self._did_not_load(file, error)
+                return self.suiteClass()
+        return super().loadTestsFromName(name, module)
+
+    def loadTestsFromModule(self, module: ModuleType, *args: Any, **options: Any) -> Any:
+        suite = super().loadTestsFromModule(module, *args, **options)
+        self._note(suite, getattr(module, "__file__", None) or "")
+        return suite
+
+    def _note(self, suite: Any, file: str) -> None:
+        for test in each_test(suite):
+            self._found_in.setdefault(id(test), (test, file))
+
+    def _did_not_load(self, file: str, error: BaseException) -> None:
+        if file in self._unloaded:
+            return
+        self._unloaded.add(file)
+        if isinstance(error, unittest.SkipTest):
+            emit("result", file=file, name="", outcome="skip", message=str(error))
+        else:
+            self.has_failed = True
+            emit("load-error" if file else "problem", file=file, **failure(error))
+
+    def identify(self, test: Any) -> tuple[str, str]:
+        """The file in which the test was found, and its name."""
+        kind = type(test)
+        _, file = self._found_in.get(id(test), (test, ""))
+        if not file and kind.__module__ != "unittest.loader":
+            file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+        name, prefix = str(test.id()), f"{kind.__module__}.{kind.__qualname__}."
+        return file, portable(f"{kind.__name__}::{name[len(prefix) :]}" if name.startswith(prefix) else name)
+
+    def narrow(self, suite: Any) -> Any:
+        """In place, so that a project's own kind of suite still runs its tests."""
+        suite._tests[:] = [member for member in suite if self._keeps(member)]
+        return suite
+
+    def _keeps(self, member: Any) -> bool:
+        if isinstance(member, unittest.BaseTestSuite):
+            self.narrow(member)
+            return True
+        file, name = self.identify(member)
+        if type(member).__module__ != "unittest.loader":
+            return REQUEST.wants_test(file, name)
+        # The loader's stand-in for what failed to load or skipped itself.
+        if hasattr(member, "_exception"):
+            self._did_not_load(file, member._exception)
+        return False
+
+
+def _may_give_wanted_tests(file: str) -> bool:
+    """A module with `load_tests` can bring in tests from any other."""
+    if REQUEST.wants_file(file):
+        return True
+    if not file.endswith(".py") or not os.path.isfile(file):
+        return False
+    with open(file, "rb") as source:
+        text = source.read()
+    return b"def load_tests" in text and b"loadTestsFrom" in text
+
+
+def _import(name: str, file: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        if "." in name or "no known parent package" not in str(error):
+            raise
+    # A relative import in a folder without __init__.py works when that is a namespace package.
+    return import_module(os.path.splitext(os.path.relpath(file))[0].replace(os.sep, "."))

@@ -1,0 +1,65 @@
+"""Finds and runs unittest's tests, as `python -m unittest` does."""
+
+from __future__ import annotations
+
+import os
+import sys
+import unittest
+from typing import Any
+
+from .canary import false_equality
+from .describe import failure
+from .events import emit
+from .request import REQUEST, leave_sys_path
+from .unittest_loader import Loader, each_test
+from .unittest_results import Results
+
+
+class _ArgumentReader(unittest.TestProgram):
+    """Loads what the project's arguments name. Options such as `--failfast` go no further."""
+
+    def runTests(self) -> None:
+        return None
+
+
+def main() -> int:
+    leave_sys_path()
+    sys.argv[:] = ["python -m unittest", *REQUEST.args]
+    if os.path.isdir("src") and not os.path.exists(os.path.join("src", "__init__.py")):
+        sys.path.insert(1, os.path.abspath("src"))
+    loader = Loader()
+    try:
+        suite = loader.narrow(_load(loader))
+    except Exception as error:
+        emit("problem", **failure(error))
+        raise
+    due = list(each_test(suite))
+    results = Results(due, loader.identify)
+    runner = unittest.TextTestRunner(
+        resultclass=results.attach, warnings=None if sys.warnoptions else "default"
+    )
+    successful = runner.run(suite).wasSuccessful()
+    if REQUEST.canary and due:
+        _run_canary()
+    if results.is_complete:
+        emit("end")
+    return 0 if successful and not loader.has_failed else 1
+
+
+def _load(loader: Loader) -> unittest.TestSuite:
+    if "folders" not in REQUEST.options:
+        return unittest.TestSuite([_ArgumentReader(module=None, testLoader=loader).test])
+    suite = unittest.TestSuite()
+    for folder in map(os.path.abspath, REQUEST.options["folders"].splitlines()):
+        if REQUEST.wants_folder(folder):
+            suite.addTest(loader.discover_in(folder, REQUEST.options["pattern"]))
+    return suite
+
+
+def _run_canary() -> None:
+    name = f"test_{REQUEST.canary}"
+    case: Any = type("Check", (unittest.TestCase,), {name: lambda self: false_equality()})
+    result = unittest.TestResult()
+    unittest.TestSuite([case(name)]).run(result)
+    if result.testsRun and not (result.skipped or result.expectedFailures or result.errors):
+        emit("canary", outcome="fail" if result.failures else "pass")

@@ -1,0 +1,125 @@
+"""Turns what unittest says of each test into one result."""
+
+from __future__ import annotations
+
+import time
+import unittest
+from collections.abc import Callable
+from traceback import walk_tb
+from typing import Any
+
+from .describe import definition, failure
+from .events import emit
+
+_AROUND_THE_TEST = {"_callSetUp", "_callTearDown", "_callCleanup"}
+_RANKS = ("", "skip", "pass", "error")
+
+
+class Results:
+    def __init__(self, due: list[Any], identify: Callable[[Any], tuple[str, str]]) -> None:
+        self._due = {id(test): test for test in due}
+        self._identify = identify
+        self._verdict: dict[str, Any] = {}
+        self._fixtures_seen: set[str] = set()
+        self._clock = time.perf_counter  # kept here, where clock-freezing libraries do not look
+        self._started: float | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._due
+
+    def attach(self, *args: Any, **options: Any) -> unittest.TextTestResult:
+        result = _Listener(*args, **options)
+        result.results = self
+        return result
+
+    def start(self, test: Any) -> None:
+        file, name = self._identify(test)
+        emit("start", file=file, name=name)
+        self._started = self._clock()
+
+    def add(self, test: Any, outcome: str, **fields: Any) -> None:
+        """The first failure stands, and a subtest that passed outranks one that was skipped."""
+        if type(test).__name__ == "_ErrorHolder":
+            self._add_for_fixture(test.id(), "skip" if outcome == "skip" else "error", fields)
+        elif _rank(outcome) > _rank(self._verdict.get("outcome", "")):
+            self._verdict = {"outcome": outcome, **fields}
+
+    def add_error(self, test: Any, error: BaseException) -> None:
+        around = any(frame.f_code.co_name in _AROUND_THE_TEST for frame, _ in walk_tb(error.__traceback__))
+        self.add(test, "error" if around else "fail", **failure(error))
+
+    def stop(self, test: Any) -> None:
+        if self._verdict:
+            seconds = 0.0 if self._started is None else self._clock() - self._started
+            self._write(test, {**self._verdict, "seconds": seconds})
+        self._verdict, self._started = {}, None
+
+    def _add_for_fixture(self, description: str, outcome: str, fields: dict[str, Any]) -> None:
+        """unittest reports `setUpClass (module.Class)` once, and then passes over its tests in silence."""
+        if description in self._fixtures_seen:
+            return
+        self._fixtures_seen.add(description)
+        tests = [test for test in self._due.values() if description in _set_ups(type(test))]
+        for test in tests:
+            self._write(test, {"outcome": outcome, **fields})
+        if not tests and outcome == "error":
+            emit("problem", message=f"{description}: {fields['message']}")
+
+    def _write(self, test: Any, verdict: dict[str, Any]) -> None:
+        self._due.pop(id(test), None)
+        file, name = self._identify(test)
+        method = getattr(test, "_testMethodName", "")
+        defined = definition(getattr(type(test), method, None), method)
+        emit("result", file=file, name=name, defined=defined, **verdict)
+
+
+def _rank(outcome: str) -> int:
+    return _RANKS.index("error" if outcome == "fail" else outcome)
+
+
+def _set_ups(kind: type) -> tuple[str, str]:
+    return f"setUpClass ({kind.__module__}.{kind.__qualname__})", f"setUpModule ({kind.__module__})"
+
+
+class _Listener(unittest.TextTestResult):
+    results: Results
+
+    def startTest(self, test: Any) -> None:
+        self.results.start(test)
+        super().startTest(test)
+
+    def stopTest(self, test: Any) -> None:
+        super().stopTest(test)
+        self.results.stop(test)
+
+    def addSuccess(self, test: Any) -> None:
+        self.results.add(test, "pass")
+        super().addSuccess(test)
+
+    def addFailure(self, test: Any, err: Any) -> None:
+        self.results.add_error(test, err[1].with_traceback(err[2]))
+        super().addFailure(test, err)
+
+    def addError(self, test: Any, err: Any) -> None:
+        self.results.add_error(test, err[1].with_traceback(err[2]))
+        super().addError(test, err)
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        if err:
+            self.results.add_error(test, err[1].with_traceback(err[2]))
+        elif not getattr(getattr(test, "_outcome", None), "expecting_failure", False):
+            self.results.add(test, "pass")
+        super().addSubTest(test, subtest, err)
+
+    def addSkip(self, test: Any, reason: str) -> None:
+        self.results.add(test, "skip", message=str(reason))
+        super().addSkip(test, reason)
+
+    def addExpectedFailure(self, test: Any, err: Any) -> None:
+        self.results.add(test, "skip", message="expected to fail")
+        super().addExpectedFailure(test, err)
+
+    def addUnexpectedSuccess(self, test: Any) -> None:
+        self.results.add(test, "fail", message="Unexpected success: it is marked as expected to fail")
+        super().addUnexpectedSuccess(test)

@@ -1,0 +1,79 @@
+"""Starts our drivers in the project's Python, and reads what they wrote."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from provediff.formats.events import events_pattern, read_events
+from provediff.formats.locations import strip_escapes
+from provediff.model.run import Command, Output, Report, RunRequest
+from provediff.runners.base import injected
+
+_SHARED_MODULES = ("__init__", "request", "events", "describe", "canary")
+_DUPLICATE_NUMBER = re.compile(r" #\d+$")
+_LAST_WORDS = 6
+
+
+def launch(request: RunRequest, runner: str, modules: Sequence[str], options: dict[str, str]) -> Command:
+    """Runs `injected/python/RUNNER_main.py`, which may import `modules`."""
+    home, selection = f"{request.scratch}/python", request.selection
+    tests = selection.tests if selection else ()
+    files = {*selection.files, *(test.file for test in tests)} if selection else set()
+    fields = {
+        "runner": runner,
+        "checkout": request.checkout,
+        "scratch": request.scratch,
+        "args": request.plan.args,
+        "canary": request.canary,
+        "options": options,
+        "files": [f"{request.checkout}/{file}" for file in sorted(files)] if selection else None,
+        "tests": [
+            (f"{request.checkout}/{test.file}", _DUPLICATE_NUMBER.sub("", test.name)) for test in tests
+        ],
+    }
+    package = {
+        f"{home}/_provediff/{module}.py": injected(f"python/{module}.py")
+        for module in (*_SHARED_MODULES, f"{runner}_main", *modules)
+    }
+    entry = {
+        f"{home}/__main__.py": injected("python/start.py"),
+        f"{home}/request.json": json.dumps(fields).encode(),
+    }
+    return Command(
+        (request.environment.tools.get("python", "python3"), home),
+        request.folder,
+        _import_path(request),
+        files=package | entry,
+        reports=(events_pattern(request),),
+    )
+
+
+def _import_path(request: RunRequest) -> dict[str, str]:
+    """The plan's PYTHONPATH must hold in any working folder, and must not displace the environment's."""
+    stated = request.plan.variables.get("PYTHONPATH")
+    if not stated:
+        return {}
+    separator = ":" if request.checkout.startswith("/") else ";"
+    folders = [
+        folder if re.match(r"/|[A-Za-z]:[\\/]", folder) else f"{request.folder}/{folder}"
+        for folder in re.split(r";|:(?![\\/])" if separator == ";" else ":", stated)
+        if folder
+    ]
+    inherited = request.environment.variables.get("PYTHONPATH", "")
+    return {"PYTHONPATH": separator.join(filter(None, [*folders, inherited]))}
+
+
+def read_run(request: RunRequest, runner: str, outputs: Sequence[Output]) -> Report:
+    report = read_events(request, outputs)
+    stopped_by_a_file = report.load_errors and not report.results and not report.interrupted
+    if report.finished or report.problem or stopped_by_a_file:
+        return report
+    # Usage errors and a missing runner are only printed.
+    failed = (output.stderr for output in outputs if output.exit_code and not report.results)
+    printed = strip_escapes(b"\n".join(failed)[-4000:].decode(errors="replace"))
+    lines = [line.strip() for line in printed.splitlines() if line.strip()]
+    if "Traceback (most recent call last):" in lines:
+        lines = lines[-1:]
+    return replace(report, problem="\n".join(lines[-_LAST_WORDS:]) or f"{runner} ended before its tests did")
