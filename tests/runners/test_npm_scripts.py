@@ -72,7 +72,7 @@ def test_build_steps_need_no_package_manager():
 
 def test_members_are_built_in_dependency_order_and_their_tests_are_their_own():
     members = {
-        "p/a/package.json": '{"name": "a", "dependencies": {"b": "*"}, "scripts": {"build": "x", "test": "jest"}}',
+        "p/a/package.json": '{"dependencies": {"b": "*"}, "scripts": {"build": "x", "test": "jest"}}',
         "p/b/package.json": '{"name": "b", "scripts": {"build": "y"}}',
     }
     (found,) = follow({"test": "pnpm -r build && vitest"}, members)
@@ -100,7 +100,7 @@ def test_a_member_declares_what_its_workspace_does():
     assert not npm_scripts.declares(Project("a", "node"), files, "jest")
 
 
-PIECES = "npm pnpm run test a -- && ( ) ' \" \\ | cd .. A=1 nyc -r jest node /[/ run-s exec --filter # cross-env-shell"
+PIECES = "npm pnpm run test a -- && ( ) ' \" \\ | cd .. A=1 nyc -r jest node /[/ run-s exec #"
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

@@ -29,8 +29,9 @@ _CHECK_SCRIPT = re.compile(
 )
 # Each wrapper, with its options that take a value.
 _COVERAGE = _names(
-    """-r --reporter -x --exclude -n --include -e --extension -i --require -o --report-dir --reports-dir --lines
-    --branches --functions --statements --temp-dir --temp-directory --nycrc-path -c --config --src --report"""
+    """-r --reporter -x --exclude -n --include -e --extension -i --require -o --report-dir --lines
+    --reports-dir --branches --functions --statements --temp-dir --temp-directory --nycrc-path -c
+    --config --src --report"""
 )
 _WRAPPERS = {
     **dict.fromkeys(("cross-env", "cross-env-shell", "export", "exec", "time", "corepack"), _names("")),

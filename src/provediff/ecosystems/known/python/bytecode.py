@@ -1,0 +1,53 @@
+"""A checkout's PYTHONPYCACHEPREFIX: private for its own code, shared for installed code.
+
+Python checks bytecode against its source's size and time, and replaces stale bytecode by renaming.
+So a link to the user's bytecode is safe: it is read or replaced, never written through.
+"""
+
+import contextlib
+import os
+from pathlib import Path
+
+from provediff.ecosystems.canonical import digest
+from provediff.ecosystems.links import link, remove
+from provediff.host.folders import cache_folder
+
+_NEVER_IMPORTED = {"site-packages", "dist-packages", "test", "tests", "idlelib"}
+
+
+def share(prefix: Path, seen_at: Path, installed: Path) -> None:
+    """Use one store for the installed folder's bytecode, wherever a checkout sees that folder."""
+    store = cache_folder() / "bytecode" / digest(str(installed))[:24]
+    at = prefix / seen_at.relative_to(seen_at.anchor)
+    with contextlib.suppress(OSError):  # only speed is lost
+        if not store.exists():
+            store.mkdir(parents=True)
+            _seed(installed, store)
+        remove(at)
+        at.parent.mkdir(parents=True, exist_ok=True)
+        at.symlink_to(store, target_is_directory=True)
+
+
+def _seed(installed: Path, store: Path) -> None:
+    for folder, folders, files in os.walk(installed):
+        folders[:] = [name for name in folders if name not in _NEVER_IMPORTED]
+        if os.path.basename(folder) == "__pycache__":
+            into = store / Path(folder).parent.relative_to(installed)
+            into.mkdir(parents=True, exist_ok=True)
+            for name in files:
+                if ".opt-" not in name and "-pytest-" not in name:
+                    link(Path(folder, name), into / name)
+
+
+def drop_stale(prefix: Path, folder: Path) -> None:
+    """Python compares whole seconds, and so misses a quick edit that keeps a file's size."""
+    mirror = prefix / folder.relative_to(folder.anchor)
+    for below, _, files in os.walk(mirror):
+        sources = folder / Path(below).relative_to(mirror)
+        for name in files:
+            compiled = Path(below, name)
+            with contextlib.suppress(OSError):
+                if (
+                    sources / f"{name.partition('.')[0]}.py"
+                ).stat().st_ctime_ns >= compiled.stat().st_mtime_ns:
+                    compiled.unlink()

@@ -1,0 +1,94 @@
+"""Chooses the installed packages that a Python project runs with."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from provediff.ecosystems.base import SetupRequest
+from provediff.ecosystems.known.python.distributions import distributions
+from provediff.ecosystems.known.python.interpreter import Interpreter, describe, python_in
+from provediff.ecosystems.layout import upwards
+from provediff.model.errors import SetupError
+from provediff.model.tree import join
+
+_USUAL_NAMES = (".venv", "venv")
+
+
+class Install(Struct, frozen=True):
+    interpreter: Interpreter
+    source: Path  # the copy of the repository that it was made for
+    origin: str  # for people
+    place: str | None = None  # where it is in the repository, if it is the project's own
+
+
+def users_install(request: SetupRequest) -> Install:
+    """The project's own environment; else the first other that has the runner. Raises SetupError."""
+    install = _own_install(request)
+    if install is None:
+        for other in _other_installs(request):
+            if _has_runner(other, request):
+                return other
+            install = install or other
+    if install is None:
+        raise SetupError("No Python interpreter was found.", "Create a .venv with the project's packages.")
+    if not _has_runner(install, request):
+        where = install.place or join(request.project.root, ".venv")
+        create = "" if install.place else f"uv venv {where} && "
+        raise SetupError(
+            f"pytest is not installed in {install.origin}.",
+            f"Install it with the project's packages: {create}uv pip install --python {where} pytest",
+        )
+    return install
+
+
+def _own_install(request: SetupRequest) -> Install | None:
+    for place in (join(folder, name) for folder in upwards(request.project.root) for name in _USUAL_NAMES):
+        prefix = request.repository / place
+        if (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists():
+            if interpreter := describe(python_in(prefix), request.repository):
+                return Install(interpreter, request.repository, f"your {place}", place)
+            raise SetupError(f"The Python of your {place} does not start.", f"Create {place} again.")
+    return None
+
+
+def _other_installs(request: SetupRequest) -> Iterator[Install]:
+    candidates = [
+        (python_in(Path(os.environ[name])), f"your active environment ({name})")
+        for name in ("VIRTUAL_ENV", "CONDA_PREFIX")
+        if os.environ.get(name)
+    ]
+    name = "python" if os.name == "nt" else "python3"
+    on_path = (shutil.which(name, path=folder) for folder in os.get_exec_path() if os.path.isabs(folder))
+    candidates += [(Path(found), f"the {name} on PATH") for found in on_path if found][:2]
+    base = getattr(sys, "_base_executable", sys.executable)
+    candidates.append((Path(base), "the Python that provediff is based on"))
+    folder = request.repository / request.project.root
+    for python, origin in candidates:
+        interpreter = describe(python, folder if folder.is_dir() else request.repository)
+        if interpreter and not _is_only_ours(interpreter, request.repository):
+            yield Install(interpreter, request.repository, origin)
+
+
+def _is_only_ours(interpreter: Interpreter, repository: Path) -> bool:
+    """Whether this is provediff's virtual environment, and the project is not installed in it."""
+    prefix, repository = Path(interpreter.prefix).resolve(), repository.resolve()
+    if (
+        not interpreter.is_virtual
+        or prefix != Path(sys.prefix).resolve()
+        or prefix.is_relative_to(repository)
+    ):
+        return False
+    installed = (each for site in interpreter.site_folders() for each in distributions(site))
+    return not any(each.source and each.source.resolve().is_relative_to(repository) for each in installed)
+
+
+def _has_runner(install: Install, request: SetupRequest) -> bool:
+    if request.plan.runner != "pytest" or request.project.name == "pytest":
+        return True
+    extra = [Path(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    sites = [*install.interpreter.site_folders(), *extra]
+    return any((site / "pytest").is_dir() or any(site.glob("pytest-[0-9]*")) for site in sites)

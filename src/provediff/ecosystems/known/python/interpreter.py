@@ -1,0 +1,72 @@
+"""Asks a Python interpreter about itself, once."""
+
+import contextlib
+import os
+import threading
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+
+from provediff.ecosystems.canonical import digest
+from provediff.host import process
+from provediff.host.folders import cache_folder
+
+_SECONDS = 30
+_lock = threading.Lock()
+
+
+class Interpreter(msgspec.Struct, frozen=True):
+    executable: str  # the real one, outside any virtual environment
+    version: str
+    prefix: str
+    is_virtual: bool
+    stdlib: str
+    sites: tuple[str, ...]  # in the order of sys.path; some may not exist
+    scripts: tuple[str, ...]
+
+    def site_folders(self) -> list[Path]:
+        by_place = {os.path.realpath(site): site for site in reversed(self.sites)}
+        return [
+            Path(site)
+            for site in dict.fromkeys(self.sites)
+            if site in by_place.values() and os.path.isdir(site)
+        ]
+
+
+_known: dict[str, Interpreter] = {}
+
+
+def python_in(prefix: Path) -> Path:
+    if os.name != "nt":
+        return prefix / "bin" / "python"
+    return prefix / "python.exe" if (prefix / "python.exe").exists() else prefix / "Scripts" / "python.exe"
+
+
+def describe(python: Path, folder: Path) -> Interpreter | None:
+    """None if it does not start. A version manager's shim picks its interpreter by `folder`."""
+    script = files("provediff").joinpath("injected", "describe_interpreter.py").read_text("utf-8")
+    try:
+        with python.open("rb") as program:
+            is_shim = program.read(2) == b"#!"
+        stamps = [
+            each.stat().st_mtime_ns for each in (python, python.parent.parent / "pyvenv.cfg") if each.exists()
+        ]
+    except OSError:
+        return None
+    key = digest([script, python, python.resolve(), stamps, is_shim and folder, os.path.expanduser("~")])
+    saved = cache_folder() / "interpreters" / f"{key[:32]}.json"
+    with _lock:
+        if key not in _known:
+            with contextlib.suppress(OSError, msgspec.DecodeError):
+                _known[key] = msgspec.json.decode(saved.read_bytes(), type=Interpreter)
+        if key not in _known:
+            argv = [str(python), "-I", "-B", "-c", script]
+            answer = process.run(argv, str(folder), os.environ, lambda seconds: seconds > _SECONDS)
+            line = answer.stdout.strip().rpartition(b"\n")[2]
+            with contextlib.suppress(OSError, msgspec.DecodeError):
+                _known[key] = msgspec.json.decode(line, type=Interpreter)
+                if not is_shim:
+                    saved.parent.mkdir(parents=True, exist_ok=True)
+                    saved.write_bytes(line)
+        return _known.get(key)

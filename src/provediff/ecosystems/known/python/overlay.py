@@ -1,0 +1,160 @@
+"""Builds a virtual environment with an install's packages and a checkout's code."""
+
+import glob
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from provediff.ecosystems.base import SetupRequest
+from provediff.ecosystems.canonical import digest
+from provediff.ecosystems.known.python import built_files, bytecode, scripts, sites
+from provediff.ecosystems.known.python.discovery import discover
+from provediff.ecosystems.known.python.distributions import distributions, lookalikes
+from provediff.ecosystems.known.python.install import Install
+from provediff.ecosystems.known.python.interpreter import Interpreter, python_in
+from provediff.ecosystems.known.python.packaging_layout import Layout, read_layout
+from provediff.ecosystems.layout import can_be_root, related
+from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
+from provediff.model.project import Environment
+from provediff.model.tree import join
+
+
+def attach_install(install: Install, request: SetupRequest) -> Environment:
+    interpreter, checkout = install.interpreter, request.checkout
+    relocation = Relocation(install.source, checkout, fixed=[Path(interpreter.prefix)])
+    overlay = request.cache / f"venv-{digest([request.project.root])[:8]}"
+    prefix = request.cache / "bytecode"
+    python = python_in(overlay)
+    main_site = _create(overlay, interpreter)
+
+    projects = related(request.project, discover(request.tree))
+    layouts = {each.root: read_layout(request.tree, each.root) for each in projects}
+    import_roots = _import_roots(layouts[request.project.root], request)
+    start_up = []
+    copies: dict[str, Path] = {}
+    for number, site in enumerate(interpreter.site_folders()):
+        dropped, replaced = _stale_files(site, layouts, request, relocation)
+        import_roots += [root for each in replaced for root in each.import_roots]
+        copies |= {file: site / file for file in dropped}
+        into = main_site if number == 0 else overlay / f"site-{number}" / "site-packages"
+        sites.mirror(site, into, dropped, relocation)
+        if number:
+            start_up.append(f"import site; site.addsitedir({str(into)!a})")
+        for entry in entries(into):
+            if (
+                entry.name.isidentifier()
+                and entry.is_dir()
+                and entry.resolve() == (site / entry.name).resolve()
+            ):
+                bytecode.share(prefix, entry, site / entry.name)
+    for each in layouts.values():
+        for package, folder in each.renamed.items():
+            at = main_site.joinpath(*package.split("."))
+            if stays_inside(at, overlay) and not any(main_site.glob("__editable__*finder.py")):
+                at.parent.mkdir(parents=True, exist_ok=True)
+                link(checkout / folder, at)
+    start_up += [str(checkout / root) for root in dict.fromkeys(import_roots)]
+    (main_site / "~provediff.pth").write_bytes(os.fsencode("\n".join(start_up) + "\n"))
+    # Read first, and also by a child process that is started with -I or with no variables.
+    protect = f"import sys; sys.pycache_prefix = sys.pycache_prefix or {str(prefix)!a}\n"
+    (main_site / "!provediff.pth").write_text(protect, "ascii")
+
+    commands = {name: target for each in reversed(layouts.values()) for name, target in each.scripts.items()}
+    scripts.write_scripts(interpreter, python, commands, relocation)
+    doubts = _carry_built_files(list(layouts.values()), copies, request, relocation)
+    bytecode.share(prefix, Path(interpreter.stdlib), Path(interpreter.stdlib))
+    bytecode.drop_stale(prefix, checkout)
+    bytecode.drop_stale(prefix, overlay)
+    _show_at_usual_places(overlay, install, request)
+    variables = {
+        "VIRTUAL_ENV": str(overlay),
+        "UV_PROJECT_ENVIRONMENT": str(overlay),
+        "UV_NO_SYNC": "1",
+        "PYTHONPYCACHEPREFIX": str(prefix),
+        "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED") or "0",
+        **relocation.search_path("PYTHONPATH"),
+    }
+    unset = ("PYTHONDONTWRITEBYTECODE",)
+    tools = {"python": str(python)}
+    return Environment(install.origin, variables, unset, (str(python.parent),), tools, tuple(doubts))
+
+
+def _create(overlay: Path, interpreter: Interpreter) -> Path:
+    """An empty environment. Returns its site-packages."""
+    remove(overlay)
+    scripts.write_interpreter(interpreter, python_in(overlay))
+    home = os.path.dirname(interpreter.executable)
+    settings = f"home = {home}\ninclude-system-site-packages = false\nversion = {interpreter.version}\n"
+    (overlay / "pyvenv.cfg").write_text(settings, "utf-8")
+    library = "Lib" if os.name == "nt" else f"lib/{os.path.basename(interpreter.stdlib)}"
+    site = overlay / library / "site-packages"
+    site.mkdir(parents=True)
+    return site
+
+
+def _import_roots(layout: Layout, request: SetupRequest) -> list[str]:
+    """With no manifest to say whether `src` is a package or holds them, both ways must work."""
+    return [*layout.import_roots, *([] if layout.name else [request.project.root])]
+
+
+def _packages(layout: Layout, checkout: Path) -> list[Path]:
+    folders = (entry for root in layout.import_roots for entry in entries(checkout / root))
+    return [each for each in folders if each.name.isidentifier() and each.is_dir() and can_be_root(each.name)]
+
+
+def _stale_files(
+    site: Path, layouts: dict[str, Layout], request: SetupRequest, relocation: Relocation
+) -> tuple[set[str], list[Layout]]:
+    """The site's files that hold another version of the repository's code, and the projects to use instead.
+
+    Adds to `layouts` the repository's other projects that turn out to be installed.
+    """
+    by_name = {each.name: each for each in layouts.values()}
+    dropped = set(lookalikes(site, _packages(layouts[request.project.root], request.checkout)))
+    replaced = []
+    for distribution in distributions(site):
+        layout = by_name.get(distribution.name)
+        moved = distribution.source and relocation.path(distribution.source)
+        if moved and not layout:
+            root = "/".join(moved.relative_to(request.checkout).parts)
+            layout = layouts.setdefault(root, read_layout(request.tree, root))
+        if layout:
+            replaced.append(layout)
+            if not distribution.can_be_repointed(relocation):
+                dropped.update(distribution.files())
+    return dropped, replaced
+
+
+def _carry_built_files(
+    layouts: Sequence[Layout], copies: dict[str, Path], request: SetupRequest, relocation: Relocation
+) -> list[str]:
+    checkout = request.checkout
+    packages = [package for each in layouts for package in _packages(each, checkout)]
+    packages += [checkout / folder for each in layouts for folder in each.renamed.values()]
+    roots = [root for each in layouts for root in each.import_roots]
+    patterns = [glob.escape(package.relative_to(checkout).as_posix()) + "/**" for package in packages]
+    patterns += [join(glob.escape(root), name) for root in roots for name in ("*.so", "*.pyd", "*version*")]
+    built = {}
+    # A regular install's build writes into its copy, and not always into the source.
+    for name, file in copies.items():
+        if name.endswith((*built_files.EXTENSIONS, "/_version.py")):
+            homes = [root for root in roots if (checkout / root / name).parent.is_dir()]
+            if homes and (
+                name.endswith(built_files.EXTENSIONS) or not (relocation.source / homes[0] / name).exists()
+            ):
+                built[join(homes[0], name)] = file
+    built |= built_files.ignored_files(relocation.source, patterns)
+    return built_files.carry(built, [each.root for each in layouts], request.tree, relocation)
+
+
+def _show_at_usual_places(overlay: Path, install: Install, request: SetupRequest) -> None:
+    places = {join(request.project.root, ".venv")}
+    if install.place:
+        places |= {install.place, join(install.place.rpartition("/")[0], ".venv")}
+        beside = join(install.place.rpartition("/")[0], "venv")
+        places |= {beside} if (install.source / beside / "pyvenv.cfg").exists() else set()
+    for at in (request.checkout / place for place in places):
+        if at.is_symlink():
+            at.unlink()
+        if at.parent.is_dir():
+            link(overlay, at)

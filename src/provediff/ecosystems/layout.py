@@ -1,0 +1,99 @@
+"""Facts about a repository's folders that every ecosystem's discovery needs."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from provediff.model.project import Project
+from provediff.model.tree import Tree, is_inside, relative
+
+TEST_FOLDER = re.compile(r"_*((unit|integration|functional)[_-]?)?(tests?|specs?|testing)_*")
+_ASIDE = re.compile(
+    r"(^|/)(_*([\w-]*[_-])?fixtures?_*|test[_-]?data|examples?|samples?|demos?|docs?|templates?|_?vendor(ed)?"
+    r"|third[_-]?party|node_modules|site-packages|venv|\.[^/]+|[^/]*\{\{[^/]*)(/|$)",
+    re.IGNORECASE,
+)
+_SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|dart|swift|c|cc|cpp|sh|scala|exs?|lua)$")
+
+
+def is_aside(folder: str) -> bool:
+    """Whether the folder holds samples or others' code rather than the repository's own."""
+    return bool(_ASIDE.search(folder))
+
+
+def can_be_root(folder: str) -> bool:
+    return not is_aside(folder) and not any(map(TEST_FOLDER.fullmatch, folder.split("/")))
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder, then each above it, up to the top."""
+    while folder:
+        yield folder
+        folder = posixpath.dirname(folder)
+    yield ""
+
+
+def above_tests(file: str) -> str:
+    """The folder that holds the test file's tests folder, or else the file itself."""
+    parts = file.split("/")[:-1]
+    end = next((at for at, part in enumerate(parts) if TEST_FOLDER.fullmatch(part)), len(parts))
+    return "/".join(parts[:end])
+
+
+def resolve(folder: str, path: str) -> str | None:
+    """A relative path as the tree names it. None if it leaves the repository."""
+    joined = posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+    if joined.startswith("/") or joined.split("/")[0] == "..":
+        return None
+    return "" if joined == "." else joined
+
+
+def members(top: str, patterns: Iterable[str], folders: Iterable[str]) -> list[str]:
+    """The folders that a workspace's patterns list. One that starts with `!` excludes."""
+    included: list[str] = []
+    excluded: list[str] = []
+    for pattern in patterns:
+        expression = re.escape(posixpath.normpath(pattern.removeprefix("!")))
+        expression = re.sub(r"\\\{(.*?)\\\}", lambda found: f"({found[1].replace(',', '|')})", expression)
+        for glob, meaning in ((r"\*\*/", "(.+/)?"), (r"/\*\*", "(/.+)?"), (r"\*\*", ".+"), (r"\*", "[^/]*")):
+            expression = expression.replace(glob, meaning)
+        (excluded if pattern.startswith("!") else included).append(expression.replace(r"\?", "[^/]"))
+    listed = re.compile(f"(?!({'|'.join(excluded)})$)({'|'.join(included)})")
+    return [f for f in folders if f != top and is_inside(f, top) and listed.fullmatch(relative(f, top))]
+
+
+def related(project: Project, projects: Sequence[Project]) -> list[Project]:
+    """The project, the rest of its workspace, and all that those use."""
+    top = project.root if project.workspace is None else project.workspace
+    by_root = {each.root: each for each in projects} | {project.root: project}
+    roots = [project.root, top, *(each.root for each in projects if each.workspace == top)]
+    found: dict[str, Project] = {}
+    for root in roots:
+        if root in by_root and root not in found:
+            found[root] = by_root[root]
+            roots.extend(by_root[root].depends_on)
+    return list(found.values())
+
+
+def is_mostly(tree: Tree, suffixes: tuple[str, ...]) -> bool:
+    """Whether these are the suffixes of most of the repository's code."""
+    code = (path for path in tree.paths if _SOURCE.search(path) and not is_aside(posixpath.dirname(path)))
+    counts = Counter(path.endswith(suffixes) for path in code)
+    return counts[True] > counts[False]
+
+
+def table(data: Any, *keys: str) -> dict[str, Any]:
+    """The mapping at these keys of a manifest: empty if anything else is there."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else []
+
+
+def strings(value: Any) -> list[str]:
+    return [each for each in items(value) if isinstance(each, str)]

@@ -1,0 +1,78 @@
+"""Links and copies that make an install, made for one folder, serve another."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+
+class Relocation:
+    """Maps paths in the folder that an install was made for to the checkout."""
+
+    def __init__(self, source: Path, checkout: Path, fixed: Sequence[Path] = ()) -> None:
+        """`fixed` are folders that stay where they are, even inside the source."""
+        self.source = source
+        self.checkout = checkout
+        moves = {spelling: str(checkout) for spelling in (str(source), os.path.realpath(source))}
+        for folder in (*fixed, checkout):
+            if not source.is_relative_to(folder):
+                moves |= {spelling: spelling for spelling in (str(folder), os.path.realpath(folder))}
+        # Python source holds Windows paths with their backslashes doubled.
+        self._moves = moves | {a.replace("\\", "\\\\"): b.replace("\\", "\\\\") for a, b in moves.items()}
+        longest_first = "|".join(map(re.escape, sorted(self._moves, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![\w.-])({longest_first})(?=[/\\'\":;\r\n]|$)")
+
+    def text(self, text: str) -> str:
+        return self._pattern.sub(lambda found: self._moves[found[0]], text)
+
+    def path(self, path: str | Path) -> Path | None:
+        """Its place in the checkout, or None if it does not move."""
+        for spelling in (os.path.normpath(path), os.path.realpath(path)):
+            if found := self._pattern.match(spelling):
+                moved = self._moves[found[0]]
+                return None if moved == found[0] else Path(moved + spelling[found.end() :])
+        return None
+
+    def search_path(self, variable: str) -> dict[str, str]:
+        """A variable such as PYTHONPATH, if it is set, with its entries moved."""
+        entries = os.environ.get(variable, "").split(os.pathsep)
+        moved = [str(self.path(entry) or entry) if os.path.isabs(entry) else entry for entry in entries]
+        return {variable: os.pathsep.join(moved)} if any(moved) else {}
+
+    def copy(self, file: Path, to: Path) -> None:
+        to.write_bytes(os.fsencode(self.text(os.fsdecode(file.read_bytes()))))
+        shutil.copymode(file, to)
+
+
+def link(target: Path, at: Path) -> None:
+    """Never replaces anything. Copies where links are not allowed, as on Windows by default."""
+    try:
+        at.symlink_to(target, target_is_directory=os.name == "nt" and target.is_dir())
+    except FileExistsError:
+        return
+    except OSError:
+        if target.is_dir():
+            shutil.copytree(target, at)
+        elif target.exists():
+            shutil.copy2(target, at)
+
+
+def remove(path: Path) -> None:
+    """Removes a link itself, never what it points to."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def entries(folder: Path) -> list[Path]:
+    try:
+        return [folder / name for name in sorted(os.listdir(folder))]
+    except OSError:
+        return []
+
+
+def stays_inside(path: Path, checkout: Path) -> bool:
+    """Whether writing here writes to the checkout, and not through a link to somewhere else."""
+    return path.resolve().is_relative_to(checkout.resolve())

@@ -1,0 +1,92 @@
+import pytest
+
+from provediff.ecosystems import all_ecosystems
+from provediff.model.tree import MemoryTree
+
+NAMED = '[project]\nname = "{}"\n'.format
+SCRIPTED = '{"scripts": {}}'
+
+
+def discover(ecosystem, files):
+    return {each.root: each for each in all_ecosystems()[ecosystem].discover(MemoryTree(files))}
+
+
+@pytest.mark.parametrize(
+    ("files", "roots"),
+    [
+        ({"api/pkg/a.py": "", "api/tests/unit/test_a.py": "from pkg import a"}, ["api"]),
+        ({"pkg/a.py": "", "pkg/tests/test_a.py": "import pkg.a"}, [""]),
+        ({"x/src/pkg/__init__.py": "", "x/src/pkg/test_a.py": "import pkg"}, ["x"]),
+        ({"jobs/requirements/dev.txt": "", "jobs/run.py": "", "main.go": ""}, ["jobs"]),
+        ({"pyproject.toml": "[tool.ruff]", "back/requirements.txt": "", "back/app.py": ""}, ["back"]),
+        ({"main.go": "", "lib.go": "", "scripts/release.py": "", "docs/requirements.txt": ""}, []),
+        ({"app.py": ""}, [""]),
+        (
+            dict.fromkeys(
+                ["pyproject.toml", "examples/a/pyproject.toml", "tests/b/pyproject.toml"], NAMED("a")
+            )
+            | {"pkg/setup.py": "def setup(): ...", "tools/c/setup.py": "import setuptools"},
+            ["", "tools/c"],
+        ),
+    ],
+)
+def test_python_projects_are_rooted_where_their_tests_import_from(files, roots):
+    assert list(discover("python", files)) == roots
+
+
+def test_a_uv_workspace_gives_members_and_what_they_use():
+    found = discover(
+        "python",
+        {
+            "pyproject.toml": '[tool.uv.workspace]\nmembers = ["examples/*"]\nexclude = ["examples/c"]',
+            "examples/a/pyproject.toml": NAMED("a") + 'dependencies = ["My.B>1"]',
+            "examples/b/pyproject.toml": NAMED("my-b"),
+            "examples/c/pyproject.toml": NAMED("c"),
+            "svc/pyproject.toml": '[tool.poetry.dependencies]\nx = {path = "../examples/a"}',
+            "svc/requirements.txt": "-e ../examples/b[all]",
+        },
+    )
+    assert {root: (each.workspace, each.depends_on) for root, each in found.items()} == {
+        "": (None, ()),
+        "examples/a": ("", ("examples/b",)),
+        "examples/b": ("", ()),
+        "svc": (None, ("examples/a", "examples/b")),
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "roots"),
+    [
+        ({"web/src/a.js": "", "web/src/a.test.js": "test('a')", "app.py": ""}, ["web"]),
+        ({"static/menu.js": "", "app.py": ""}, []),
+        (
+            {"package.json": "{", "esm/package.json": '{"type": "module"}', "test/a/package.json": SCRIPTED},
+            [""],
+        ),
+    ],
+)
+def test_node_projects_need_a_real_manifest_or_tests(files, roots):
+    assert list(discover("node", files)) == roots
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        {"js/package.json": '{"workspaces": ["./p/{a,docs}/"]}'},
+        {"js/package.json": '{"workspaces": {"packages": ["p/*"]}}'},
+        {"js/pnpm-workspace.yaml": "packages:\n  - 'p/**'\n  - '!**/fixtures/**'"},
+    ],
+)
+def test_each_package_manager_lists_its_members(top):
+    files = {
+        "js/p/a/package.json": '{"name": "a", "dependencies": {"c": "link:../../../c"}}',
+        "js/p/a/fixtures/package.json": SCRIPTED,
+        "js/p/docs/package.json": '{"devDependencies": {"a": "^1"}}',
+        "c/package.json": SCRIPTED,
+    }
+    assert {root: (p.workspace, p.depends_on) for root, p in discover("node", files | top).items()} == {
+        "c": (None, ()),
+        "js": (None, ()),
+        "js/p/a": ("js", ("c",)),
+        "js/p/docs": ("js", ("js/p/a",)),
+    }
