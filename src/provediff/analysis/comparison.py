@@ -1,0 +1,98 @@
+"""Sorts the changed files by role, and compares each with its old self."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from provediff.analysis.layout import Layout
+from provediff.analysis.test_edits import TestComparison, compare_tests
+from provediff.languages import language_of
+from provediff.model.analysis import Analysis, SourceDiff
+from provediff.model.change import FileChange
+
+_TEST_SIDE = ("test", "support", "snapshot")
+
+
+class Comparison(Struct, frozen=True):
+    analysis: Analysis
+    tests: TestComparison
+
+
+def compare(
+    files: Sequence[FileChange], base: Layout, head: Layout, is_manifest: Callable[[str], bool]
+) -> Comparison:
+    test_side, sources, with_inline_tests = [], [], []
+    for file in _split_role_changes(files, base, head):
+        sides = [(side, path) for side, path in ((head, file.new_path), (base, file.old_path)) if path]
+        roles = [side.role(path) for side, path in sides]
+        # Source that is taken for a test's helper would need no proof, so either side's word is enough.
+        role = "source" if "source" in roles else roles[0]
+        if role in _TEST_SIDE:
+            test_side.append(file)
+        elif role in ("source", "data") and not file.generated and not is_manifest(file.path):
+            sources.append(_source_diff(file, base, head))
+            outlines = (side.outline(path) for side, path in sides)
+            if any(outline and outline.inline_tests for outline in outlines):
+                with_inline_tests.append(file)
+    added = frozenset().union(*(source.added_names for source in sources))
+    removed = frozenset().union(*(source.removed_names for source in sources))
+    # A name that one file lost and another gained has moved, and so have its tests' subjects.
+    tests = compare_tests([*test_side, *with_inline_tests], base, head, removed - added)
+    analysis = Analysis(
+        sources=tuple(sources),
+        tests=tests.edits,
+        test_side=tuple(path for file in test_side for path in file.paths),
+        snapshots=tuple(file.path for file in test_side if _loses_snapshot(file, base, tests)),
+        unparsed=tests.unparsed,
+    )
+    return Comparison(analysis, tests)
+
+
+def _split_role_changes(files: Sequence[FileChange], base: Layout, head: Layout) -> Iterator[FileChange]:
+    """A file that is renamed onto or off the test side is a deletion on one and an addition on the other."""
+    for file in files:
+        old, new = file.old_path, file.new_path
+        if old and new and old != new and (base.role(old) in _TEST_SIDE) != (head.role(new) in _TEST_SIDE):
+            yield replace(file, new_path=None)
+            yield replace(file, old_path=None)
+        else:
+            yield file
+
+
+def _source_diff(file: FileChange, base: Layout, head: Layout) -> SourceDiff:
+    before = base.tree.read(file.old_path) or b"" if file.old_path else b""
+    after = head.tree.read(file.new_path) or b"" if file.new_path else b""
+    if (language := language_of(file.path)) and not file.binary:
+        diff = language.compare(file.path, before, after)
+    else:
+        is_changed = bool(file.new_path) and before.split() != after.split()
+        lines = [hunk.new_start + offset for hunk in file.hunks for offset in range(hunk.new_count or 1)]
+        diff = SourceDiff(file.path, tuple(lines or [1]) if is_changed else ())
+    if file.old_path == file.new_path:
+        return diff
+    return replace(
+        diff,
+        added_names=diff.added_names | _module_names(file.new_path),
+        removed_names=diff.removed_names | _module_names(file.old_path),
+    )
+
+
+def _module_names(path: str | None) -> frozenset[str]:
+    if not path:
+        return frozenset()
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    is_package = stem in ("__init__", "index", "mod")
+    return frozenset({posixpath.basename(posixpath.dirname(path)) if is_package else stem})
+
+
+def _loses_snapshot(file: FileChange, base: Layout, tests: TestComparison) -> bool:
+    """New entries in a snapshot file rewrite nothing, unless they are lines of an old test's snapshot."""
+    if not file.old_path or base.role(file.old_path) != "snapshot":
+        return False
+    if not file.new_path or (file.binary and file.old_path == file.new_path):
+        return True
+    if any(hunk.old_count for hunk in file.hunks):
+        return True
+    return bool(file.hunks) and not any(edit.kind in ("added", "body", "table") for edit in tests.edits)

@@ -1,0 +1,125 @@
+"""Reads a failure's message: why did it fail, and what of it can go on a receipt?"""
+
+import re
+from collections.abc import Callable, Set
+
+from provediff.model.evidence import Cause
+
+_NAME = r"""['"`]?([\w$.:/\\@-]+)"""
+_MISSING_MODULE = re.compile(
+    rf"(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)"
+    rf"|cannot load such file --|Could not resolve) {_NAME}"
+)
+# Errors that can only mean that a name does not exist.
+_SURELY_MISSING = re.compile(
+    r"cannot import name|does not provide an export named|Named export .* not found|has no exported member"
+    r"|\bNameError: |ReferenceError: .* is not defined|is not exported|is not defined by \"exports\""
+)
+# Errors that a wrong value gives too, so the name has to be one that the change added or removed.
+_MAYBE_MISSING = re.compile(
+    r"has no attribute|does not have the attribute|unexpected keyword argument"
+    r"|is not a (?:function|constructor)|does not exist|is not defined|undefined"
+    r"|[Uu]nknown (?:named parameter|keyword)|not found"
+)
+_READ_OF_NOTHING = re.compile(r"Cannot (?:read|destructure) propert|is not (?:iterable|callable|an object)")
+_MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
+    (
+        "service",
+        re.compile(
+            r"ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ConnectionRefusedError|NameResolutionError"
+            r"|(?i:connection refused|actively refused|could not connect to|can't reach database server"
+            r"|network is unreachable|name or service not known|failure in name resolution|no such host"
+            r"|cannot connect to (?:host|the docker)|all connection attempts failed|failed to open tcp)"
+            r"|UnknownHostException"
+        ),
+    ),
+    (
+        "program",
+        re.compile(
+            r"command not found|sh: \d+: \S+: not found|spawn(?:Sync)? \S+ ENOENT|executable file not found"
+            r"|Cannot run program|Executable doesn't exist|is not recognized as an internal or external"
+        ),
+    ),
+    (
+        "variable",
+        re.compile(
+            r"(?i:(?:missing|invalid|unset|required|set the)\b.{0,60}\b(?:environment|env) var"
+            r"|(?:environment|env) var.{0,80}\b(?:not (?:set|found|defined)|missing|required|must be set))"
+            r"|\b[A-Z][A-Z0-9_]{2,}\b['\"`]? (?:is not set|must be set|is unset)"
+        ),
+    ),
+)
+_CONTENTION = re.compile(
+    r"EADDRINUSE|(?i:address already in use|only one usage of each socket address|database is locked)"
+)
+_VOLATILE = (
+    (re.compile(r"\b0x[0-9a-fA-F]{6,}\b"), "0x…"),
+    (re.compile(r"pytest-of-[^/\\]+[/\\]pytest-\d+"), "pytest"),
+    (re.compile(r"(?<=<tmp>/tmp)[a-z0-9_]{8}"), "…"),
+)
+_MOST_LINES = 6
+_LONGEST = 400
+
+
+def missing_module(message: str) -> str | None:
+    found = _MISSING_MODULE.search(message)
+    return found[1].rstrip(".:") if found else None
+
+
+def cause_of(message: str, code: str, absent: Set[str], is_local: Callable[[str], bool]) -> Cause:
+    """`code` is the line that raised, and `absent` the names that only the other side defines."""
+    if module := missing_module(message):
+        return "name" if is_local(module) or module in absent else "package"
+    first_line = message.strip().partition("\n")[0]
+    if _SURELY_MISSING.search(first_line):
+        # A misspelt name in old code is a wrong answer, not something that the change supplies.
+        return (
+            "name" if absent & _words(message) or "import" in message or "export" in message else "behaviour"
+        )
+    for cause, pattern in _MACHINE:
+        if pattern.search(message):
+            return cause
+    if first_line.startswith("KeyError") and "environ" in code:
+        return "variable"
+    if re.match(r"FileNotFoundError: .*: '[\w.-]+'$", first_line) and re.search(
+        r"subprocess|Popen|check_", code
+    ):
+        return "program"
+    if _MAYBE_MISSING.search(first_line) and absent & _words(first_line):
+        return "name"
+    if _READ_OF_NOTHING.search(first_line) and absent & _words(code):
+        return "name"
+    return "behaviour"
+
+
+def is_contention(message: str) -> bool:
+    """Whether another run of ours, going on at the same time, may have caused the failure."""
+    return bool(_CONTENTION.search(message))
+
+
+def without_folders(text: str, checkout: str, temporary: str) -> str:
+    for form in ("file://" + checkout + "/", checkout + "/"):
+        text = text.replace(form, "")
+    text = text.replace(checkout, ".")
+    return re.sub(re.escape(temporary) + r"(?:/provediff[^/\s]*/[^/\s]+/[^/\s]+)?(?=/)", "<tmp>", text)
+
+
+def shorten(message: str) -> str:
+    """The start of a message, without what differs between identical runs."""
+    lines = [line.rstrip() for line in message[: _LONGEST * 10].splitlines() if line.strip()]
+    text = "\n".join(lines[:_MOST_LINES]).strip()
+    for pattern, stand_in in _VOLATILE:
+        text = pattern.sub(stand_in, text)
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def last_words(output: str) -> str:
+    """The lines of a failed command's output that most likely say why."""
+    lines = [line.strip() for line in output[-20_000:].splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith(("at ", 'File "', "Node.js v"))]
+    errors = [line for line in lines if re.search(r"(?i)error\b|exception\b|fatal|not found|failed", line)]
+    return shorten("\n".join(errors[:3] or lines[-3:]))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w$]+", text))

@@ -1,0 +1,180 @@
+"""Asks every question about one project, with the sides running in parallel."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+
+from msgspec.structs import replace
+
+from provediff.experiments.assignment import Assignment
+from provediff.experiments.lab import Lab
+from provediff.experiments.lineage import Lineage, Novelty
+from provediff.experiments.matrix import ContentionError, Matrix
+from provediff.experiments.old_tests import OldTests, line_of, skipped_by_the_code
+from provediff.experiments.proofs import OnBase
+from provediff.experiments.suite import (
+    HeadSuite,
+    NewDefaultsError,
+    base_suite,
+    due_selection,
+    run_suite,
+    settle,
+)
+from provediff.experiments.trial import HUNG, Trial, select
+from provediff.model.change import Side
+from provediff.model.evidence import UNKNOWN, Gap, HeadTest, Observation, ProjectEvidence
+from provediff.model.run import Selection, TestId
+
+
+def gather(lab: Lab, assignment: Assignment) -> ProjectEvidence:
+    # Runs that share a `setup` command may share its ports and files too.
+    parallel = not any(way.settings.setup for way in assignment.ways.values())
+    defaults: dict[str, str] = {}
+    notes: tuple[str, ...] = ()
+    while True:
+        matrix = Matrix(lab, assignment, parallel)
+        matrix.defaults = defaults
+        try:
+            evidence = _gather(matrix)
+            return replace(evidence, notes=notes + evidence.notes)
+        except ContentionError:
+            matrix.say("the tests need a port or a lock to themselves; starting over, one run at a time")
+            parallel = False
+        except NewDefaultsError as error:
+            file, defaults = error.args
+            notes = (f"Your real variables: the tests only ran with the example values in {file}.",)
+
+
+def _gather(matrix: Matrix) -> ProjectEvidence:
+    assignment = matrix.assignment
+    evidence = ProjectEvidence(assignment.project, assignment.ways["head"].plan.runner)
+    if due_selection(matrix) == Selection(()) and not assignment.changed_tests["base"]:
+        return evidence
+    on_base, old_tests = OnBase(matrix), OldTests(matrix)
+    _together(matrix, lambda: run_suite(matrix), on_base.run_changed_tests, old_tests.run)
+    assert matrix.pace
+    if not matrix.pace.run:
+        evidence = replace(evidence, base_suite=None if assignment.is_new else base_suite(matrix, None))
+        return _with_environments(evidence, matrix)
+    suite = settle(matrix, matrix.pace)
+    lineage = Lineage(assignment.edits, old_tests.results(), suite.trial.results.values())
+    failed = suite.trial.failing()
+    matrix.confirm("head", "head", suite.trial, [t for t in failed if suite.trial.observe(t).message != HUNG])
+    before = _before(matrix, suite.trial, lineage)
+    on_base.finish(suite.trial)
+    histories = {
+        test.id: test
+        for test in (
+            *skipped_by_the_code(matrix, suite.trial, lineage),
+            *old_tests.histories(suite.trial, lineage),
+        )
+    }
+    wanted = {successor for test in histories.values() for successor in test.successors}
+    evidence = replace(
+        evidence,
+        suite=suite.summary(),
+        base_suite=suite.base,
+        tests=tuple(_head_tests(matrix, suite, lineage, on_base, before, wanted)),
+        old_tests=tuple(histories[test] for test in sorted(histories)),
+        base_trouble=next((t.trouble() for t in (*on_base.trials, before) if t and _gave_no_answer(t)), ""),
+        notes=(*suite.notes, *_old_test_notes(old_tests)),
+    )
+    return _with_environments(evidence, matrix)
+
+
+def _together(matrix: Matrix, *jobs: Callable[[], object]) -> None:
+    with ThreadPoolExecutor(len(jobs) if matrix.benches.most_at_once > 1 else 1) as pool:
+        futures = [pool.submit(job) for job in jobs]
+        try:
+            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                future.result()
+        except BaseException:
+            matrix.lab.stopping.set()
+            wait(futures)
+            matrix.lab.stopping.clear()
+            raise
+
+
+def _before(matrix: Matrix, suite: Trial, lineage: Lineage) -> Trial | None:
+    """Base's own run of the old tests that fail on head: were they already failing?"""
+    base_files = matrix.lab.layouts["base"].tree.paths
+    failing = [lineage.origin(test) for test in suite.failing() if lineage.novelty(test) != "new"]
+    failing = [test for test in failing if test.file in base_files]
+    if not failing or matrix.assignment.is_new:
+        return None
+    matrix.say("checking whether the failing tests passed on base")
+    is_blocked = any(suite.tests.role(test.file) == "support" for test in failing if not test.name)
+    trial = matrix.trial("base", "base", suite.selection if is_blocked else select(failing))
+    # One that fails alone on base may only need its neighbours, as it had them on head.
+    if lonely := [test for test in failing if test.name and trial.observe(test).failed]:
+        together = matrix.trial("base", "base", Selection(select(lonely).files))
+        trial.results |= {test: together.results[test] for test in lonely if test in together.results}
+    return trial
+
+
+def _head_tests(
+    matrix: Matrix,
+    suite: HeadSuite,
+    lineage: Lineage,
+    on_base: OnBase,
+    before: Trial | None,
+    wanted: set[TestId],
+) -> Iterator[HeadTest]:
+    trial = suite.trial
+    for test in sorted({*trial.results, *(TestId(file, "") for file in trial.unloaded)}):
+        head, old_code = trial.observe(test), on_base.observe(test)
+        novelty = lineage.novelty(test) if test.name else _file_novelty(matrix, test.file)
+        if old_code.failed and head.outcome == "pass":
+            old_code = _as_evidence(old_code, novelty)
+        is_telling = head.outcome not in ("pass", "skip") or old_code.failed or old_code.outcome == "flaky"
+        if is_telling or novelty != "old" or test in wanted:
+            was = _observe(before, lineage.origin(test)) if before and head.failed else UNKNOWN
+            if not test.name and old_code.outcome == "missing":
+                old_code = Observation("pass")
+            edit = lineage.head_edit(test)
+            line = edit.new.line if edit and edit.new and edit.new.file == test.file else None
+            result = trial.results.get(test)
+            yield HeadTest(test, novelty, head, old_code, was, line or (line_of(result) if result else None))
+
+
+def _as_evidence(failure: Observation, novelty: Novelty) -> Observation:
+    """A failure on base proves nothing when it comes from how we ran the test there."""
+    if failure.cause == "package" or (novelty == "old" and not failure.loaded and not failure.frames):
+        return Observation("unknown", failure.message, failure.cause)
+    return failure
+
+
+def _observe(trial: Trial, test: TestId) -> Observation:
+    """A file as a whole passes when it loads."""
+    seen = trial.observe(test)
+    loads = not test.name and seen.outcome == "missing" and trial.results
+    return Observation("pass") if loads else seen
+
+
+def _file_novelty(matrix: Matrix, file: str) -> Novelty:
+    if file not in matrix.lab.layouts["base"].tree.paths:
+        return "new"
+    return "changed" if file in matrix.lab.analysis.test_side else "old"
+
+
+def _gave_no_answer(trial: Trial) -> bool:
+    return bool(trial.run) and not trial.finished and not trial.results and not trial.unloaded
+
+
+def _old_test_notes(old_tests: OldTests) -> Iterator[str]:
+    if old_tests.on_head and _gave_no_answer(old_tests.on_head):
+        yield f"The old tests on the new code: {old_tests.on_head.trouble()}"
+
+
+def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvidence:
+    environments, failures = matrix.benches.environments, matrix.benches.failures
+
+    def gap(side: Side) -> Gap | None:
+        return Gap(failures[side].cause, failures[side].fix) if side in failures else None
+
+    return replace(
+        evidence,
+        environment=environments["head"].origin if "head" in environments else None,
+        head_setup=gap("head"),
+        base_setup=gap("base"),
+        doubts=tuple(sorted({doubt for each in environments.values() for doubt in each.doubts})),
+    )

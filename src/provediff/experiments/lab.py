@@ -1,0 +1,123 @@
+"""The checkouts of one verification, and who may run in them when."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+from provediff.analysis.layout import Layout
+from provediff.change import Checkout, Snapshot
+from provediff.ecosystems import all_ecosystems
+from provediff.ecosystems.base import SetupRequest
+from provediff.experiments.assignment import Assignment
+from provediff.experiments.bench import Bench
+from provediff.experiments.overlay import Overlay, crossing
+from provediff.model.analysis import Analysis
+from provediff.model.change import Side
+from provediff.model.errors import SetupError
+from provediff.model.options import Progress
+from provediff.model.project import Environment
+
+_Seat = tuple[Side, int]
+
+
+class Lab:
+    """Shared by all projects, which take their turns one after another."""
+
+    def __init__(
+        self, snapshot: Snapshot, analysis: Analysis, layouts: Mapping[Side, Layout], progress: Progress
+    ) -> None:
+        self.snapshot = snapshot
+        self.analysis = analysis
+        self.layouts = layouts
+        self.progress = progress
+        self.stopping = threading.Event()
+        self.crossings: dict[Side, Overlay] = {
+            side: crossing(side, snapshot.change, analysis, layouts) for side in layouts
+        }
+        self._checkouts: dict[_Seat, Checkout] = {}
+        self._held = ExitStack()
+
+    def close(self) -> None:
+        self._held.close()
+
+    def checkout(self, seat: _Seat) -> Checkout:
+        if seat not in self._checkouts:
+            keeps = [pattern for ecosystem in all_ecosystems().values() for pattern in ecosystem.keeps]
+            self._checkouts[seat] = self._held.enter_context(
+                self.snapshot.checkout(seat[0], keeps, str(seat[1]))
+            )
+        return self._checkouts[seat]
+
+    def absent_names(self, code: Side) -> frozenset[str]:
+        """The names that only the other side's source defines."""
+        sources = self.analysis.sources
+        return frozenset().union(*(s.added_names if code == "base" else s.removed_names for s in sources))
+
+
+class Benches:
+    """One project's benches. Each is used by one run at a time."""
+
+    def __init__(self, lab: Lab, assignment: Assignment, parallel: bool) -> None:
+        self._lab = lab
+        self._assignment = assignment
+        self._ecosystem = all_ecosystems().get(assignment.project.ecosystem)
+        self.most_at_once = max(2, os.cpu_count() or 1) if parallel else 1
+        # A second checkout of a side pays only where it needs no build of its own.
+        is_built = bool(self._ecosystem and self._ecosystem.keeps) or bool(assignment.ways["head"].plan.build)
+        self._seats_per_side = 1 if is_built else min(self.most_at_once, 8)
+        self._busy: set[_Seat] = set()
+        self._changed = threading.Condition()
+        self._benches: dict[_Seat, Bench] = {}
+        self.environments: dict[Side, Environment] = {}
+        self.failures: dict[Side, SetupError] = {}
+
+    @contextmanager
+    def take(self, code: Side) -> Iterator[Bench]:
+        """Waits for a free bench. Raises SetupError."""
+        with self._changed:
+            while (seat := self._free_seat(code)) is None:
+                self._changed.wait()
+            self._busy.add(seat)
+        try:
+            if seat not in self._benches:
+                self._benches[seat] = self._set_up(seat)
+            yield self._benches[seat]
+        finally:
+            with self._changed:
+                self._busy.remove(seat)
+                self._changed.notify_all()
+
+    def _free_seat(self, code: Side) -> _Seat | None:
+        if len(self._busy) >= self.most_at_once:
+            return None
+        seats = ((code, number) for number in range(self._seats_per_side if code == "head" else 1))
+        return next((seat for seat in seats if seat not in self._busy), None)
+
+    def _set_up(self, seat: _Seat) -> Bench:
+        code = seat[0]
+        if code in self.failures:
+            raise self.failures[code]
+        checkout = self._lab.checkout(seat)
+        checkout.arrange()
+        try:
+            environment = self._attach(code, checkout)
+        except SetupError as error:
+            self.failures[code] = error
+            raise
+        checkout.seal()
+        self.environments[code] = environment
+        return Bench(self._assignment.project, checkout, environment)
+
+    def _attach(self, code: Side, checkout: Checkout) -> Environment:
+        if not self._ecosystem:
+            return Environment("this machine's programs")
+        request = SetupRequest(
+            self._assignment.project,
+            self._assignment.ways[code].plan,
+            self._lab.layouts[code].tree,
+            self._lab.snapshot.repository,
+            checkout.path,
+            checkout.cache,
+        )
+        return self._ecosystem.attach(request)

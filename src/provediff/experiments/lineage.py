@@ -1,0 +1,97 @@
+"""Ties the results of base's tests to those of head's, through the tests as written."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from provediff.analysis.locate import Locator
+from provediff.model.analysis import TestCase, TestEdit
+from provediff.model.run import TestId, TestResult
+
+Novelty = Literal["new", "changed", "support", "old"]
+_Family = TestCase | str  # the written test, or the file where that is unknown
+
+
+class Lineage:
+    def __init__(
+        self, edits: Sequence[TestEdit], base: Iterable[TestResult], head: Iterable[TestResult]
+    ) -> None:
+        self._by_old = {edit.old: edit for edit in edits if edit.old}
+        # A test that shadows another is an added one too, but what counts is that it took the name.
+        self._by_new = {e.new: e for e in sorted(edits, key=lambda edit: edit.kind == "shadowed") if e.new}
+        old_cases, new_cases = Locator(self._by_old), Locator(self._by_new)
+        self._base = {result.id: (result, old_cases.find(result)) for result in base}
+        self._head = {result.id: (result, new_cases.find(result)) for result in head}
+        self._families: dict[_Family, list[TestResult]] = defaultdict(list)
+        for result, case in self._head.values():
+            self._families[case or result.id.file].append(result)
+        self._rows = {
+            (family, result.row): result.id
+            for family, results in self._families.items()
+            for result in reversed(results)
+            if result.row
+        }
+        self._twins = {test: twin for test in self._base if (twin := self._twin(test))}
+        self._origins = {twin: test for test, twin in self._twins.items()}
+        self._base_cases = {case for _, case in self._base.values()}
+
+    def base_edit(self, test: TestId) -> TestEdit | None:
+        case = self._base[test][1]
+        return self._by_old[case] if case else None
+
+    def head_edit(self, test: TestId) -> TestEdit | None:
+        case = self._head[test][1] if test in self._head else None
+        return self._by_new[case] if case else None
+
+    def origin(self, test: TestId) -> TestId:
+        """What base calls this test of head's."""
+        return self._origins.get(test, test)
+
+    def novelty(self, test: TestId) -> Novelty:
+        edit = self.head_edit(test)
+        if not edit or edit.kind == "same":
+            return "old"
+        if edit.kind == "added":
+            return "new"
+        if edit.kind not in ("table", "support"):
+            return "changed"
+        if edit.old in self._base_cases and test not in self._origins:
+            return "new"
+        if edit.kind == "support":
+            return "support"
+        return "old" if edit.old in self._base_cases else "changed"
+
+    def successors(self, test: TestId) -> tuple[TestId, ...]:
+        """Its twin in head, else the results of the same written test that are no other's twin."""
+        if test in self._twins:
+            return (self._twins[test],)
+        edit = self.base_edit(test)
+        if edit and edit.heirs:
+            return tuple(result.id for heir in edit.heirs for result in self._families[heir])
+        return tuple(result.id for result in self._relatives(test) if result.id not in self._origins)
+
+    def has_relatives(self, test: TestId) -> bool:
+        return bool(self._relatives(test))
+
+    def _family(self, test: TestId) -> _Family | None:
+        edit = self.base_edit(test)
+        return edit.new if edit else test.file
+
+    def _relatives(self, test: TestId) -> list[TestResult]:
+        family = self._family(test)
+        return self._families[family] if family else []
+
+    def _twin(self, test: TestId) -> TestId | None:
+        result, edit = self._base[test][0], self.base_edit(test)
+        namesake = self._head[test][0] if test in self._head else None
+        # Only an edited table can give a row's number to other values.
+        rows_may_shift = bool(edit and edit.kind in ("table", "body", "support"))
+        if namesake and (namesake.row == result.row or not rows_may_shift):
+            return test
+        family = self._family(test)
+        if family and (twin := self._rows.get((family, result.row))):
+            return twin
+        relatives = self._relatives(test)
+        if edit and len(relatives) == 1 and not result.row and edit.kind != "table":
+            return relatives[0].id
+        return None

@@ -1,0 +1,160 @@
+"""Runs cells of the matrix for one project, and confirms what failed in them."""
+
+from collections.abc import Callable, Collection
+
+from msgspec.structs import replace
+
+from provediff.analysis import failures
+from provediff.experiments.assignment import Assignment
+from provediff.experiments.bench import Run
+from provediff.experiments.lab import Benches, Lab
+from provediff.experiments.overlay import Overlay
+from provediff.experiments.pruning import load_errors, pruned_files
+from provediff.experiments.trial import DIED, HUNG, Trial, select
+from provediff.model.change import Side
+from provediff.model.errors import SetupError
+from provediff.model.run import Selection, TestId, TestResult
+
+_MOST_ROUNDS = 12  # of pruning, and of going on after a test that hung
+_SLACK_SECONDS = 5
+_SLOWDOWN = 3
+_MOST_SECONDS_TO_REPEAT = 120  # beyond this, a failure is repeated with its file and not the whole suite
+
+
+class ContentionError(Exception):
+    """Two of our runs got in each other's way, so they have to take turns."""
+
+
+class Matrix:
+    def __init__(self, lab: Lab, assignment: Assignment, parallel: bool) -> None:
+        self.lab = lab
+        self.assignment = assignment
+        self.benches = Benches(lab, assignment, parallel)
+        self.defaults: dict[str, str] = {}
+        self.pace: Trial | None = None  # a run of the same tests, from which time limits are derived
+
+    def say(self, step: str) -> None:
+        root = self.assignment.project.root
+        self.lab.progress(f"{root}: {step}" if root else step)
+
+    def suite(self, side: Side, selection: Selection | None) -> Trial:
+        """A side's own tests in one run, with the canary, limited only by the settings."""
+        trial = self._new_trial(side, side, selection)
+        if run := self._run(side, side, Overlay(), selection, lambda: None, canary=True):
+            self._record(trial, run)
+        return trial
+
+    def trial(self, code: Side, tests: Side, selection: Selection | None, patience: float = 1) -> Trial:
+        """Goes on after a load error, a hang or a crash, until every test has a result or nothing helps."""
+        trial = self._new_trial(code, tests, selection)
+        overlay = self.lab.crossings[code] if code != tests else Overlay()
+        remaining = selection
+        for _ in range(_MOST_ROUNDS):
+            run = self._run(code, tests, overlay, remaining, self._limit(remaining, patience))
+            if not run:
+                break
+            self._record(trial, run)
+            if code != tests and (pruned := pruned_files(run, trial.tests, trial.absent)):
+                written = {file: content for file, (content, _) in pruned.items()}
+                overlay = Overlay(overlay.borrowed - written.keys(), overlay.written | written)
+                self._note_pruned(trial, run, pruned.keys())
+            elif run.report.interrupted:
+                for test in run.report.interrupted:
+                    trial.results[test] = TestResult(test, "fail", HUNG if run.exit_code is None else DIED)
+                if not (rest := self._still_due(trial)):
+                    break
+                remaining = select(rest)
+            elif run.exit_code is None and self.pace and patience < 10:
+                patience *= 4  # no test was running, so it may only have been a cold build
+            else:
+                break
+        return trial
+
+    def confirm(self, code: Side, tests: Side, trial: Trial, failed: Collection[TestId]) -> None:
+        """Rerun these failures, and mark in the trial those that flip."""
+        if not failed:
+            return
+        self.say(f"rerunning what failed on {code}")
+        flipped = _passing(self.trial(code, tests, select(failed)), failed)
+        # Passing alone may only show that it takes the other tests to bring the failure out.
+        if flipped and trial.run and len(trial.results) > len(failed):
+            is_short = trial.run.seconds < _MOST_SECONDS_TO_REPEAT
+            again = trial.selection if is_short else Selection(select(flipped).files)
+            flipped = _passing(self.trial(code, tests, again), flipped)
+        for test in flipped:
+            trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
+
+    def _new_trial(self, code: Side, tests: Side, selection: Selection | None) -> Trial:
+        return Trial(selection, self.lab.layouts[tests], self.lab.absent_names(code))
+
+    def _run(
+        self,
+        code: Side,
+        tests: Side,
+        overlay: Overlay,
+        selection: Selection | None,
+        limit: Callable[[], float | None],
+        canary: bool = False,
+    ) -> Run | None:
+        way = self.assignment.ways[tests]
+        most = way.settings.timeout_sec
+
+        def is_over(seconds: float) -> bool:
+            return self.lab.stopping.is_set() or seconds > min(most, limit() or most)
+
+        if self.lab.stopping.is_set():
+            return None
+        try:
+            with self.benches.take(code) as bench:
+                run = bench.run(way, overlay, selection, is_over, self.defaults, canary)
+        except SetupError:
+            return None
+        messages = [run.report.problem, *(result.message for result in run.report.results)]
+        messages += [error.message for error in load_errors(run)]
+        if not run.report.finished:
+            messages.append(run.tail)
+        if self.benches.most_at_once > 1 and any(map(failures.is_contention, filter(None, messages))):
+            raise ContentionError
+        return run
+
+    def _limit(self, selection: Selection | None, patience: float) -> Callable[[], float | None]:
+        """The pace may only become known while the run is under way."""
+        known: list[float] = []
+
+        def limit() -> float | None:
+            if not known and self.pace and self.pace.run and self.pace.finished:
+                seconds = {test: result.seconds for test, result in self.pace.results.items()}
+                overhead = max(self.pace.run.seconds - sum(seconds.values()), 1)
+                files = set(selection.files) if selection else None
+                needed = sum(took for test, took in seconds.items() if files is None or test.file in files)
+                known.append(patience * (_SLACK_SECONDS + _SLOWDOWN * (overhead + needed)))
+            return known[0] if known else None
+
+        return limit
+
+    def _record(self, trial: Trial, run: Run) -> None:
+        trial.run = run
+        trial.results.update((result.id, result) for result in run.report.results)
+        trial.unloaded = {}
+        for error in run.report.load_errors:
+            trial.unloaded.setdefault(error.file, error)
+
+    def _note_pruned(self, trial: Trial, run: Run, files: Collection[str]) -> None:
+        errors = load_errors(run)
+        for error in errors:
+            trial.pruned.setdefault(error.file, error)
+        for file in trial.tests.importers(files):
+            trial.pruned.setdefault(file, errors[0])
+
+    def _still_due(self, trial: Trial) -> list[TestId]:
+        known = self.pace.results if self.pace else {}
+        return [test for test in known if test not in trial.results and trial.covers(test)]
+
+
+def _passing(trial: Trial, tests: Collection[TestId]) -> list[TestId]:
+    loaded = {test.file for test in trial.results} - trial.unloaded.keys()
+    return [
+        test
+        for test in tests
+        if (trial.observe(test).outcome == "pass" if test.name else test.file in loaded)
+    ]

@@ -1,0 +1,49 @@
+"""Takes out of a crossed test side what cannot load there, so that the other tests still run."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Set
+
+from provediff.analysis.layout import Layout
+from provediff.experiments.bench import Run
+from provediff.languages import language_of
+from provediff.model.run import LoadError, Place
+from provediff.syntax.prune import prune
+
+
+def load_errors(run: Run) -> tuple[LoadError, ...]:
+    """The runner's, or those of a build step that also compiles the tests."""
+    return run.report.load_errors or tuple(LoadError(at.file, run.tail, (at,)) for at in run.build_errors)
+
+
+def pruned_files(run: Run, tests: Layout, absent: Set[str]) -> dict[str, tuple[bytes, LoadError]]:
+    """New content for each file that the run's load errors point to, and the first error that did."""
+    blamed: dict[str, list[LoadError]] = defaultdict(list)
+    for error in load_errors(run):
+        blamed[_blamed_file(error, tests)].append(error)
+    pruned = {}
+    for file, errors in blamed.items():
+        language, content = language_of(file), run.tree.read(file)
+        if not language or content is None or not _has_test_side(file, tests):
+            continue
+        lines = {line for error in errors for line in _lines_in(file, error.frames)[-1:]}
+        message = "\n".join(error.message for error in errors)
+        if result := prune(content, language.outline(file, content), lines, message, absent):
+            pruned[file] = (result.content, errors[0])
+    return pruned
+
+
+def _blamed_file(error: LoadError, tests: Layout) -> str:
+    """The last test-side file on the way to the error."""
+    return next((at.file for at in reversed(error.frames) if _has_test_side(at.file, tests)), error.file)
+
+
+def _has_test_side(file: str, tests: Layout) -> bool:
+    if file not in tests.tree.paths:
+        return False
+    return tests.role(file) in ("test", "support") or bool(
+        (found := tests.outline(file)) and found.inline_tests
+    )
+
+
+def _lines_in(file: str, frames: Iterable[Place]) -> list[int]:
+    return [frame.line for frame in frames if frame.file == file]

@@ -1,0 +1,167 @@
+"""The suite on head: is it green, and if it cannot say, is that the change's doing?"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from provediff.experiments.example_variables import example_variables
+from provediff.experiments.matrix import Matrix
+from provediff.experiments.trial import HUNG, Trial, select
+from provediff.model.evidence import Suite
+from provediff.model.receipt import TestCounts
+from provediff.model.run import Selection, TestResult
+
+_TAIL = 4000
+# Base has to finish with time to spare, or a suite that sits at the limit would fail by chance.
+_CLEARLY_IN_TIME = 0.8
+
+Status = Literal["finished", "unblamed", "ended-early", "crashed", "timed-out", "build-failed"]
+
+
+class NewDefaultsError(Exception):
+    """The tests need the example variables, so what ran without them has to run again."""
+
+
+@dataclass
+class HeadSuite:
+    trial: Trial
+    status: Status
+    is_whole: bool
+    base: Suite | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self) -> Suite:
+        return _summary(self.trial, self.status, self.is_whole)
+
+
+def due_selection(matrix: Matrix) -> Selection | None:
+    assignment = matrix.assignment
+    if not assignment.quick or assignment.everything_affected:
+        return None
+    return Selection(tuple(sorted({*assignment.changed_tests["head"], *assignment.reaching})))
+
+
+def run_suite(matrix: Matrix) -> Trial:
+    selection = due_selection(matrix)
+    matrix.say("running the affected tests on head" if selection else "running the suite on head")
+    matrix.pace = matrix.suite("head", selection)
+    return matrix.pace
+
+
+def settle(matrix: Matrix, trial: Trial) -> HeadSuite:
+    """Follow up whatever kept the run from giving a plain answer. Nothing else may be running."""
+    if not trial.run:
+        return HeadSuite(trial, "build-failed", True)
+    _try_example_variables(matrix, trial)
+    suite = HeadSuite(trial, _status(trial), trial.selection is None)
+    if suite.status == "timed-out":
+        _after_timeout(matrix, suite)
+    elif suite.status != "finished":
+        matrix.say("rerunning the suite on head")
+        again = matrix.suite("head", trial.selection)
+        if _status(again) == "finished":
+            matrix.pace = again
+            note = f"The suite failed once with no test to blame, and not when rerun: {trial.trouble()}"
+            suite = HeadSuite(again, "finished", suite.is_whole, notes=[note])
+    if suite.status != "finished" and not matrix.assignment.is_new:
+        suite.base = base_suite(matrix, suite.trial.selection)
+    return suite
+
+
+def base_suite(matrix: Matrix, selection: Selection | None) -> Suite | None:
+    matrix.say("running the suite on base")
+    trial = matrix.suite("base", selection)
+    if not trial.run:
+        return None
+    in_time = trial.run.seconds < _CLEARLY_IN_TIME * matrix.assignment.ways["base"].settings.timeout_sec
+    return _summary(trial, _status(trial) if in_time else "timed-out", selection is None)
+
+
+def _try_example_variables(matrix: Matrix, trial: Trial) -> None:
+    troubled = _status(trial) not in ("finished", "timed-out") or trial.unloaded
+    if matrix.defaults or not (
+        troubled or any(trial.observe(t).cause == "variable" for t in trial.failing())
+    ):
+        return
+    file, variables = example_variables(trial.tests.tree, matrix.assignment.project.root)
+    if not variables:
+        return
+    matrix.say(f"retrying with the values in {file}")
+    matrix.defaults = variables
+    if _passes(matrix.suite("head", trial.selection)) > _passes(trial):
+        raise NewDefaultsError(file, variables)
+    matrix.defaults = {}
+
+
+def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
+    """Either a test hangs, or the suite is only too long. Then the tests nearest the change must do."""
+    trial, assignment = suite.trial, matrix.assignment
+    limit = f"{assignment.ways['head'].settings.timeout_sec:g} s"
+    if stuck := trial.run.report.interrupted if trial.run else ():
+        matrix.say("rerunning the test that was running when the time was up")
+        matrix.pace = matrix.trial("base", "head", select(stuck))
+        alone = matrix.trial("head", "head", select(stuck))
+        hung = [test for test in stuck if alone.observe(test).message == HUNG]
+        trial.results.update((test, TestResult(test, "fail", HUNG)) for test in hung)
+        if any(matrix.pace.observe(test).outcome == "pass" for test in hung):
+            suite.status, suite.is_whole = "finished", False
+            suite.notes.append(f"The tests after the one that hung: the suite was stopped at {limit}.")
+            return
+    matrix.pace = None
+    everything = set(trial.tests.test_files(assignment.project.root))
+    changed = set(assignment.changed_tests["head"])
+    for files in dict.fromkeys(frozenset(changed.union(more)) for more in (assignment.nearest, ())):
+        if not files or files >= everything or (trial.selection and files >= set(trial.selection.files)):
+            continue
+        matrix.say("the suite ran out of time; running the affected tests")
+        narrow = matrix.suite("head", Selection(tuple(sorted(files))))
+        if _status(narrow) == "finished" and trial.results:
+            narrow.results = trial.results | narrow.results
+            matrix.pace = suite.trial = narrow
+            suite.status, suite.is_whole = "finished", False
+            suite.notes.append(f"The whole suite: it takes over {limit}. The tests nearest the change ran.")
+            return
+
+
+def _passes(trial: Trial) -> int:
+    return sum(result.outcome == "pass" for result in trial.results.values())
+
+
+def _status(trial: Trial) -> Status:
+    run = trial.run
+    if run and run.exit_code is None:
+        return "timed-out"
+    if not run or not run.built:
+        return "build-failed"
+    if not run.report.finished:
+        if trial.unloaded and not trial.results and run.exit_code:
+            return "finished"  # a file that did not load is to blame
+        return "ended-early" if run.exit_code == 0 and not run.report.problem else "crashed"
+    # Most runners fail when they find no test, which is reported as that.
+    if run.report.problem or (run.exit_code and trial.results and not trial.failing()):
+        return "unblamed"
+    return "finished"
+
+
+def _summary(trial: Trial, status: Status, is_whole: bool) -> Suite:
+    outcomes = Counter("pass" if test in trial.flaky else r.outcome for test, r in trial.results.items())
+    counts = TestCounts(
+        outcomes["pass"],
+        outcomes["fail"],
+        outcomes["error"] + len(trial.unloaded),
+        outcomes["skip"],
+        "full" if is_whole else "changed",
+    )
+    if not trial.run:
+        return Suite(status, counts)
+    report = trial.run.report
+    problem = trial.trouble() if status != "finished" else ""
+    return Suite(
+        status,
+        counts,
+        problem,
+        trial.cause("", problem),
+        report.canary,
+        report.forged,
+        trial.run.tail[-_TAIL:] if trial.run.exit_code != 0 else "",
+    )

@@ -1,0 +1,120 @@
+"""One cell of the matrix, run so that every test gets its own result."""
+
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from provediff.analysis import failures
+from provediff.analysis.layout import Layout
+from provediff.experiments.bench import Run
+from provediff.model.evidence import Cause, Observation
+from provediff.model.run import LoadError, Place, Selection, TestId, TestResult
+from provediff.model.tree import read_text
+
+HUNG = "Timeout: it was still running when its time was up"
+DIED = "Crash: the test process died while it ran"
+
+
+@dataclass
+class Trial:
+    selection: Selection | None
+    tests: Layout  # of the side that the tests come from
+    absent: frozenset[str]  # names that the code lacks and the other side has
+    run: Run | None = None  # the last one; None if that side has no environment
+    results: dict[TestId, TestResult] = field(default_factory=dict)
+    unloaded: dict[str, LoadError] = field(default_factory=dict)  # files of which nothing ran
+    pruned: dict[str, LoadError] = field(default_factory=dict)  # files that ran without some of their tests
+    flaky: dict[TestId, Observation] = field(default_factory=dict)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.run and self.run.report.finished)
+
+    def failing(self) -> list[TestId]:
+        """A file that did not load stands for its tests, under an empty name."""
+        tests = [test for test, result in self.results.items() if result.outcome in ("fail", "error")]
+        return [
+            test for test in (*tests, *(TestId(file, "") for file in self.unloaded)) if test not in self.flaky
+        ]
+
+    def covers(self, test: TestId) -> bool:
+        chosen = self.selection
+        return not chosen or (test in chosen.tests if chosen.tests else test.file in chosen.files)
+
+    def trouble(self) -> str:
+        """Why the run did not finish."""
+        if not self.run:
+            return ""
+        if self.run.exit_code is None:
+            return "it did not finish in time"
+        said = self.run.report.problem or failures.last_words(self.run.tail)
+        return self._clean(said) or f"it exited with {self.run.exit_code} and gave no reason"
+
+    def observe(self, test: TestId) -> Observation:
+        whole_file = TestId(test.file, "")
+        if flaky := self.flaky.get(test) or self.flaky.get(whole_file):
+            return flaky
+        if result := self.results.get(test) or self.results.get(whole_file):
+            if result.outcome in ("fail", "error"):
+                return self._failure(test, result.outcome == "fail", result.message, result.frames)
+            return Observation(result.outcome, self._clean(result.message))
+        error = self.unloaded.get(test.file) or (self.finished and self.pruned.get(test.file))
+        if error := error or self._blocking_error():
+            return self._failure(test, False, error.message, error.frames, loaded=False)
+        return Observation("missing") if self.finished else Observation("unknown", self.trouble())
+
+    def cause(self, file: str, message: str, frames: tuple[Place, ...] = ()) -> Cause:
+        origin = frames[-1] if frames else None
+        is_local: Callable[[str], bool] = lambda module: self.tests.is_local_module(  # noqa: E731
+            origin.file if origin else file, module
+        )
+        return failures.cause_of(message, self._line(origin), self.absent, is_local)
+
+    def _blocking_error(self) -> LoadError | None:
+        """A set-up file that did not load, and so kept every test from running."""
+        if self.results:
+            return None
+        return next((error for file, error in self.unloaded.items() if self.tests.role(file) != "test"), None)
+
+    def _failure(
+        self, test: TestId, is_fail: bool, message: str, frames: tuple[Place, ...], loaded: bool = True
+    ) -> Observation:
+        place = _last(frame for frame in frames if frame.file == test.file) or _last(
+            frame for frame in frames if self.tests.role(frame.file) in ("test", "support")
+        )
+        return Observation(
+            "fail" if is_fail else "error",
+            self._clean(message),
+            self.cause(test.file, self._unrooted(message), frames),
+            place,
+            self._line(place),
+            frames,
+            loaded,
+        )
+
+    def _line(self, place: Place | None) -> str:
+        if not place or not self.run:
+            return ""
+        # Pruning blanks the lines that failed, so prefer the test side's own text.
+        is_own = self.tests.role(place.file) in ("test", "support")
+        lines = read_text(self.tests.tree if is_own else self.run.tree, place.file).split("\n")
+        return lines[place.line - 1].strip()[:200] if place.line <= len(lines) else ""
+
+    def _unrooted(self, message: str) -> str:
+        return message.replace(self.run.checkout + "/", "./") if self.run else message
+
+    def _clean(self, message: str) -> str:
+        if not message or not self.run:
+            return message
+        temporary = Path(tempfile.gettempdir()).resolve().as_posix()
+        return failures.shorten(failures.without_folders(message, self.run.checkout, temporary))
+
+
+def select(tests: Iterable[TestId]) -> Selection:
+    chosen = tuple(sorted(set(tests)))
+    return Selection(tuple(dict.fromkeys(test.file for test in chosen)), chosen)
+
+
+def _last(places: Iterable[Place]) -> Place | None:
+    return ([None, *places])[-1]

@@ -1,0 +1,46 @@
+"""Starts the `setup` command, waits until it is ready, and runs a test command beside it.
+
+One process does both so that they share a sandbox. Whoever started it ends the whole tree afterwards.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import time
+
+SETUP_FAILED = 125
+LEAST_WAIT_FOR_PATTERN = 60.0
+
+
+def printed(log: str) -> str:
+    with open(log, errors="replace") as file:
+        return file.read()
+
+
+def wait_until_ready(setup: "subprocess.Popen[bytes]", log: str, pattern: str, seconds: float) -> str:
+    """Empty when it is ready, else why not."""
+    deadline = time.monotonic() + (max(seconds, LEAST_WAIT_FOR_PATTERN) if pattern else seconds)
+    while time.monotonic() < deadline:
+        code = setup.poll()
+        if code:
+            return f"exited with {code}"
+        # A command that exits with 0 may have left a server behind, which has yet to print the pattern.
+        if re.search(pattern, printed(log), re.MULTILINE) if pattern else code == 0:
+            return ""
+        time.sleep(0.02)
+    return f"never printed {pattern!r}" if pattern else ""
+
+
+def main() -> int:
+    job = json.loads(sys.argv[1])
+    with open(job["log"], "wb") as log:
+        setup = subprocess.Popen(job["setup"], shell=True, cwd=job["cwd"], stdout=log, stderr=log)
+    if trouble := wait_until_ready(setup, job["log"], job["pattern"], job["seconds"]):
+        sys.stderr.write(f"{printed(job['log'])[-2000:]}\nerror: the setup command {trouble}\n")
+        return SETUP_FAILED
+    return subprocess.call(job["argv"][0] if job["shell"] else job["argv"], shell=job["shell"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,112 @@
+"""Findings about tests that fail on head: whose failure is each?"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from provediff.judge.suite import has_results
+from provediff.judge.wording import LACKS, count, finding, gist, listed, with_message
+from provediff.model.evidence import MACHINE_CAUSES, Evidence, HeadTest
+from provediff.model.receipt import Finding, Severity
+
+Blame = Literal["regressed", "failing", "already", "unknown"]
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    blamed: dict[Blame, list[HeadTest]] = defaultdict(list)
+    flaky = []
+    for project in evidence.projects:
+        seen_on_base = {t.before.message for t in project.tests if t.novelty == "old" and t.before.failed}
+        for test in project.tests:
+            if test.head.failed:
+                blame = _blame(test, seen_on_base)
+                # Where nothing ran at all, that is the finding.
+                if blame in ("regressed", "failing") or has_results(project):
+                    blamed[blame].append(test)
+            elif "flaky" in (test.head.outcome, test.on_base.outcome):
+                flaky.append(test)
+    for tests in _by_cause(blamed["regressed"]):
+        what = "no longer loads" if not tests[0].id.name else "passed before and now fails"
+        title = _subject(tests, what, "passed before and now fail")
+        yield _at_first("test-regressed", title, tests)
+    for tests in _by_cause(blamed["failing"]):
+        title = _subject(tests, "fails" if tests[0].id.name else "does not load", "fail", "new or changed ")
+        yield _at_first("test-failing", title, tests)
+    if tests := blamed["already"]:
+        yield _already_failing(evidence, tests)
+    if tests := blamed["unknown"]:
+        title = _subject(tests, "fails", "fail") + ", and base gave no result to compare with"
+        yield _at_first("base-run-failed", title, tests)
+    if flaky:
+        flaky.sort(key=lambda test: not _is_near_the_change(evidence, test))
+        title = _subject(flaky, "flips between identical runs", "flip between identical runs")
+        yield _at_first("provediff/test-flaky", title, flaky, _severity(evidence, flaky))
+
+
+def _blame(test: HeadTest, seen_on_base: set[str]) -> Blame:
+    lacks_something = test.head.cause in MACHINE_CAUSES
+    if test.novelty in ("old", "support"):
+        if test.before.outcome == "pass" or test.on_base.outcome == "pass":
+            return "regressed"
+        if test.before.failed:
+            return "already"
+        if test.before.outcome == "unknown":
+            return "unknown"
+    # It did not run on base as it is now: it is new, changed, or was skipped there.
+    if test.on_base.failed:
+        is_same_error = gist(test.on_base) == gist(test.head)
+        # New code cannot give the same error on base, where it is missing, so the old tests speak for it.
+        is_excused = is_same_error or test.on_base.cause in ("name", test.head.cause)
+        if lacks_something and is_excused and (test.on_base.cause != "name" or test.head.cause == "service"):
+            return "already"
+        if test.head.message in seen_on_base and (is_same_error or lacks_something):
+            return "already"
+    elif lacks_something and test.on_base.outcome != "pass":
+        return "already" if test.head.message in seen_on_base else "unknown"
+    return "failing"
+
+
+def _already_failing(evidence: Evidence, tests: list[HeadTest]) -> Finding:
+    tests = sorted(
+        tests, key=lambda test: (not _is_near_the_change(evidence, test), test.head.cause not in LACKS)
+    )
+    title = _subject(tests, "fails on base too", "fail on base too")
+    lacks = LACKS.get(tests[0].head.cause)
+    step = "Provide what is missing and verify again: until then these tests check nothing." if lacks else ""
+    title += f": {lacks}" if lacks else ""
+    return _at_first("provediff/already-failing", title, tests, _severity(evidence, tests), step)
+
+
+def _severity(evidence: Evidence, tests: Sequence[HeadTest]) -> Severity:
+    return "warn" if any(_is_near_the_change(evidence, test) for test in tests) else "info"
+
+
+def _is_near_the_change(evidence: Evidence, test: HeadTest) -> bool:
+    if test.id.file in evidence.analysis.test_side or test.novelty in ("new", "changed"):
+        return True
+    changed = {source.file: source.behaviour for source in evidence.analysis.sources}
+    return any(frame.line in changed.get(frame.file, ()) for frame in test.head.frames)
+
+
+def _by_cause(tests: Sequence[HeadTest]) -> list[list[HeadTest]]:
+    """Tests of one file most likely share a cause, as do files that fail with one message."""
+    files_by_message = Counter(message for message, _ in {(t.head.message, t.id.file) for t in tests})
+    groups: dict[str, list[HeadTest]] = defaultdict(list)
+    for test in tests:
+        groups[test.head.message if files_by_message[test.head.message] > 1 else test.id.file].append(test)
+    return list(groups.values())
+
+
+def _subject(tests: Sequence[HeadTest], one: str, many: str, kind: str = "") -> str:
+    noun = "test" if any(test.id.name for test in tests) else "test file"
+    return f"A {kind}{noun} {one}" if len(tests) == 1 else f"{count(len(tests), kind + noun)} {many}"
+
+
+def _at_first(
+    id: str, title: str, tests: Sequence[HeadTest], severity: Severity | None = None, next_step: str = ""
+) -> Finding:
+    shown = [(test, test.head if test.head.message else test.on_base) for test in tests]
+    first, seen = shown[0]
+    file, line = (seen.place.file, seen.place.line) if seen.place else (first.id.file, first.line)
+    detail = listed(with_message(test.id, seen) for test, seen in shown)
+    return finding(id, title, file, line, detail, severity=severity, next_step=next_step)

@@ -1,0 +1,122 @@
+"""What edits to the old tests hid, and what they only changed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from provediff.judge import lost_checks
+from provediff.judge.suite import has_results
+from provediff.judge.wording import count, finding, gist, listed, name_of, with_message
+from provediff.model.analysis import TestEdit
+from provediff.model.evidence import MACHINE_CAUSES, BaseTest, Evidence, HeadTest
+from provediff.model.outline import Assertion
+from provediff.model.receipt import Finding, Severity
+from provediff.model.run import TestId
+
+
+class _Hidden(Struct, frozen=True, order=True):
+    severity: Severity  # "info" is an updated expectation
+    how: str
+
+
+_UPDATED = _Hidden("info", "updated")
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    groups: dict[tuple[_Hidden, str], list[BaseTest]] = defaultdict(list)
+    for project in evidence.projects:
+        if project.suite and (project.suite.canary == "passed" or project.suite.forged):
+            continue
+        head = {test.id: test for test in project.tests}
+        is_proven = has_results(project) and any(test.proves for test in project.tests)
+        for test in project.old_tests:
+            if hidden := _classify(test, head, is_proven, bool(evidence.analysis.dependencies)):
+                groups[hidden, "" if hidden == _UPDATED else test.id.file].append(test)
+    for (hidden, _), tests in sorted(groups.items()):
+        yield _behaviour_changed(tests) if hidden == _UPDATED else _hides_failure(hidden, tests)
+    told = [test for (hidden, _), tests in groups.items() if hidden != _UPDATED for test in tests]
+    yield from lost_checks.findings(evidence, told)
+
+
+def _classify(
+    test: BaseTest, head: Mapping[TestId, HeadTest], is_proven: bool, dependencies_changed: bool
+) -> _Hidden | None:
+    if not test.on_head.failed or test.before.outcome != "pass":
+        return None
+    edit, for_a_name = test.edit, test.on_head.cause in ("name", "package")
+    if test.fate == "deleted":
+        with_subject = edit.subject_removed if edit and edit.kind == "removed" else for_a_name
+        return None if with_subject else _Hidden("warn", "deleted")
+    if test.fate != "runs":
+        how = "skipped" if test.fate == "skipped" else "no longer collected"
+        return _Hidden("warn" if for_a_name else "fail", how)
+    successors = [head[successor] for successor in test.successors if successor in head]
+    if not successors or any(each.head.outcome not in ("pass", "skip") for each in successors):
+        return None  # it still fails, or flips, in plain sight
+    if edit and edit.kind == "shadowed" and not any(each.proves for each in successors):
+        return _Hidden("warn" if for_a_name else "fail", "shadowed by a later test of the same name")
+    if edit and any(_holds_failure(assertion, test) for assertion in edit.lost):
+        return _Hidden("warn", "rid of the failing assertion")
+    if any(each.proves for each in successors):
+        return None if for_a_name else _UPDATED
+    is_rewritten = bool(edit and edit.kind not in ("same", "support"))
+    if not is_rewritten and (not test.on_head.loaded or test.on_head.cause in MACHINE_CAUSES):
+        return None  # the new code needs the new set-up, and the test itself is as strict as before
+    is_shown = all(each.on_base.outcome == "pass" or not is_rewritten for each in successors)
+    is_excused = for_a_name or is_proven or not is_shown or (dependencies_changed and not is_rewritten)
+    return _Hidden("warn" if is_excused else "fail", "loosened to pass on both sides")
+
+
+def _holds_failure(assertion: Assertion, test: BaseTest) -> bool:
+    file = test.edit.old.file if test.edit and test.edit.old else test.id.file
+    return any(
+        at.file == file and assertion.line <= at.line <= assertion.end_line for at in test.on_head.frames
+    )
+
+
+def _hides_failure(hidden: _Hidden, tests: list[BaseTest]) -> Finding:
+    first = tests[0]
+    subject = (
+        "A test that the change breaks was"
+        if len(tests) == 1
+        else f"{len(tests)} tests that the change breaks were"
+    )
+    file, line = _place(first)
+    detail = listed(with_message(test.id, test.on_head) for test in tests)
+    if rewritten := _rewritten(first):
+        detail += f"\n{rewritten}"
+    step = (
+        ""
+        if hidden.severity == "fail"
+        else "If the old behaviour is meant to go, say so. If not, fix the code."
+    )
+    title = f"{subject} {hidden.how}"
+    return finding(
+        "provediff/hides-failure", title, file, line, detail, severity=hidden.severity, next_step=step
+    )
+
+
+def _behaviour_changed(tests: list[BaseTest]) -> Finding:
+    title = f"Expected values were updated in {count(len(tests), 'test')}"
+    lines = (f"{name_of(test.id)}: {_rewritten(test) or 'before, ' + gist(test.on_head)}" for test in tests)
+    return finding("provediff/behaviour-changed", title, *_place(tests[0]), listed(lines))
+
+
+def _replacement(edit: TestEdit | None, test: BaseTest) -> tuple[Assertion, Assertion] | None:
+    pairs = edit.replaced if edit else ()
+    return next((pair for pair in pairs if _holds_failure(pair[0], test)), pairs[0] if pairs else None)
+
+
+def _rewritten(test: BaseTest) -> str:
+    pair = _replacement(test.edit, test)
+    return f"was `{pair[0].text}`, now `{pair[1].text}`" if pair else ""
+
+
+def _place(test: BaseTest) -> tuple[str, int | None]:
+    """In head where the test is still there, else in base."""
+    edit = test.edit
+    if not edit or not edit.new:
+        return test.id.file, test.line
+    pair = _replacement(edit, test)
+    return edit.new.file, pair[1].line if pair else next((m.line for m in edit.markers_added), edit.new.line)

@@ -1,0 +1,102 @@
+"""Does anything prove the change?"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from provediff.judge.suite import has_results
+from provediff.judge.wording import count, finding, gist, listed, name_of, with_message, within
+from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence
+from provediff.model.receipt import Failure, Finding, Proof
+
+
+def proofs(evidence: Evidence) -> tuple[Proof, ...]:
+    """New and changed tests, and old ones that prove the change. Those that prove it come first."""
+    tests = [test for project in evidence.projects if has_results(project) for test in project.tests]
+    shown = [test for test in tests if test.id.name and (test.novelty != "old" or test.proves)]
+    shown.sort(key=lambda t: (not t.proves, t.on_base.cause == "name", t.novelty in ("old", "support")))
+    return tuple(map(_proof, shown))
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    for code in evidence.changed_code:
+        projects = [project for project in evidence.projects if project.project in code.testers]
+        tests = [test for project in projects for test in _able_to_vouch(project, code)]
+        if any(test.proves for test in tests):
+            continue
+        # Where no test could run on one side, the findings about that say all there is to say.
+        answered = [
+            p for p in projects if not p.head_setup and not p.base_setup and (not p.suite or has_results(p))
+        ]
+        if projects and not answered:
+            continue
+        unmatched = [
+            t for t in tests if t.novelty != "old" and t.head.outcome == "pass" and _has_no_result(t)
+        ]
+        if trouble := next((project.base_trouble for project in answered if project.base_trouble), ""):
+            yield finding(
+                "base-run-failed", f"The tests{within(code.root)} gave no result on base", detail=trouble
+            )
+        elif unmatched:
+            title = f"{count(len(unmatched), 'new or changed test')} could not be compared with base"
+            detail = listed(with_message(test.id, test.on_base) for test in unmatched)
+            yield finding("proofs-unmatched", title, unmatched[0].id.file, unmatched[0].line, detail)
+        else:
+            yield _not_proven(code, tests)
+
+
+def _able_to_vouch(project: ProjectEvidence, code: ChangedCode) -> list[HeadTest]:
+    if not has_results(project):
+        return []
+    return [
+        test for test in project.tests if project.project.root == code.root or test.id.file in code.reached_by
+    ]
+
+
+def _has_no_result(test: HeadTest) -> bool:
+    return test.on_base.outcome in ("missing", "unknown")
+
+
+def _not_proven(code: ChangedCode, tests: Sequence[HeadTest]) -> Finding:
+    edited = [test for test in tests if test.novelty in ("new", "changed")]
+    step = ""
+    if skipped := [test for test in edited if test.head.outcome == "skip"]:
+        why = f"{name_of(skipped[0].id)} might, but it is skipped on this machine"
+        why += f": {gist(skipped[0].head)}" if skipped[0].head.message else "."
+        step = "Verify on a machine where that test runs."
+    elif idle := [test for test in edited if test.head.outcome == test.on_base.outcome == "pass"]:
+        names = name_of(idle[0].id) + (" passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass")
+        why = f"{names} without the change too."
+    elif edited:
+        why = "No new or changed test both fails on base and passes on head."
+    else:
+        why = "No test was added or changed, and no old test fails without the change."
+    files = sorted(code.sources, key=lambda source: -len(source.behaviour))
+    if len(files) > 1:
+        why += "\nAlso changed: " + ", ".join(listed(source.file for source in files[1:]).splitlines())
+    title = f"No test proves the change{within(code.root)}"
+    return finding("change-not-proven", title, files[0].file, files[0].behaviour[0], why, next_step=step)
+
+
+def _proof(test: HeadTest) -> Proof:
+    head, base = test.head.outcome, test.on_base.outcome
+    after: Literal["pass", "fail", "error", "skip"] = head if head in ("fail", "error", "skip") else "pass"
+    before: Literal["pass", "fail", "error", "skip", "missing"] = (
+        "missing" if base == "unknown" else "pass" if base == "flaky" else base
+    )
+    if not test.proves:
+        verdict: Literal["failing", "skipped", "does-not-constrain"] = (
+            "failing" if test.head.failed else "skipped" if "skip" in (head, base) else "does-not-constrain"
+        )
+        return Proof(test.id.file, test.id.name, before, after, verdict, test.line)
+    seen = test.on_base
+    file, line = (seen.place.file, seen.place.line) if seen.place else (None, None)
+    return Proof(
+        test.id.file,
+        test.id.name,
+        before,
+        after,
+        "proves-change",
+        test.line,
+        "existence" if seen.cause == "name" else "behaviour",
+        Failure(gist(seen), file, line, seen.code or None),
+    )

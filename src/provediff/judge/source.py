@@ -1,0 +1,65 @@
+"""Findings that the diff shows by itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from provediff.judge.wording import count, finding, listed
+from provediff.model.analysis import SettingEdit, SourceDiff
+from provediff.model.evidence import Evidence
+from provediff.model.receipt import Finding
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    analysis = evidence.analysis
+    for source in analysis.sources:
+        if source.detects_tests:
+            detail = listed(text for _, text in source.detects_tests)
+            title = "New source code asks whether it is under test"
+            yield finding("provediff/special-cased", title, source.file, source.detects_tests[0][0], detail)
+    if snapshots := analysis.snapshots:
+        title = f"{count(len(snapshots), 'snapshot file')} rewritten or deleted"
+        yield finding("snapshot-changed", title, snapshots[0], detail=listed(snapshots[1:] and snapshots))
+    yield from _settings(analysis.settings)
+    for source in analysis.sources:
+        yield from _suppressions(source)
+    if files := analysis.dependencies:
+        yield finding("deps-changed", "Dependencies changed", files[0], detail=listed(files[1:] and files))
+    if files := tuple(file for file in evidence.outside_root if file in analysis.test_side):
+        yield finding(
+            "tests-outside-root", "Changed tests outside the root did not run", files[0], None, listed(files)
+        )
+    if files := evidence.change.uncommitted:
+        title = f"Uncommitted changes to {count(len(files), 'file')} were left out"
+        yield finding("uncommitted-changes", title, detail=listed(files))
+
+
+def not_checked(evidence: Evidence) -> Iterator[str]:
+    analysis = evidence.analysis
+    unparsed = [f"{place.file}:{place.line}" for place in analysis.unparsed]
+    unparsed += [f"{source.file}:{source.unparsed[0]}" for source in analysis.sources if source.unparsed]
+    if unparsed:
+        yield "Not analysed, as the syntax could not be read: " + ", ".join(listed(unparsed).splitlines())
+    if outside := [file for file in evidence.outside_root if file not in analysis.test_side]:
+        yield f"{count(len(outside), 'changed file')} outside the root, such as {outside[0]}."
+
+
+def _settings(edits: tuple[SettingEdit, ...]) -> Iterator[Finding]:
+    by_file: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for edit in edits:
+        if setting := edit.new or edit.old:
+            what = "added" if not edit.old else "removed" if not edit.new else "changed"
+            by_file[setting.file].append((setting.line, f"{setting.section or 'The file'} was {what}."))
+    for file, changes in by_file.items():
+        detail = " ".join(text for _, text in changes)
+        yield finding("test-config-changed", "Test settings changed", file, changes[0][0], detail)
+
+
+def _suppressions(source: SourceDiff) -> Iterator[Finding]:
+    for id, explained in (("escape-added", False), ("provediff/escape-explained", True)):
+        if added := [each for each in source.suppressions if each.explained == explained]:
+            kinds = ", ".join(dict.fromkeys(each.kind for each in added))
+            title = (
+                f"{count(len(added), 'suppression')} added{', with a reason' if explained else ''}: {kinds}"
+            )
+            lines = (each.text if len(added) == 1 else f"{each.line}: {each.text}" for each in added)
+            yield finding(id, title, source.file, added[0].line, listed(lines))

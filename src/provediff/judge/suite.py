@@ -1,0 +1,143 @@
+"""Findings about a run as a whole: it could not start, did not finish, or cannot be believed."""
+
+from collections.abc import Iterator
+
+from provediff.judge.wording import LACKS, finding, gist, listed, name_of, within
+from provediff.model.evidence import Evidence, ProjectEvidence, Suite
+from provediff.model.receipt import Finding
+
+_ENDINGS = {
+    "unblamed": "fails with no test to blame",
+    "ended-early": "ends before its tests do",
+    "crashed": "stops without a full report",
+    "timed-out": "does not finish in time",
+    "build-failed": "does not build",
+}
+_PROGRESS = ("build-failed", "crashed", "ended-early", "timed-out", "unblamed", "finished")
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    for project in evidence.projects:
+        yield from _setup(project, bool(evidence.analysis.dependencies))
+        if project.suite:
+            yield from _run(project, project.suite)
+    untested = [source.file for code in evidence.changed_code if not code.testers for source in code.sources]
+    if files := [*untested, *evidence.untestable]:
+        yield finding("no-runner", "No tests were found to run", files[0], detail=listed(files[1:] and files))
+
+
+def not_checked(evidence: Evidence) -> Iterator[str]:
+    for project in evidence.projects:
+        suite, place = project.suite, within(project.project.root)
+        yield from project.notes
+        if not suite and not project.head_setup:
+            yield f"No test ran{place}: none can be affected by the change."
+        elif suite and has_results(project):
+            if suite.counts.scope == "changed" and not project.notes:
+                yield f"Tests{place} that the change cannot affect."
+            if suite.canary == "absent":
+                yield f"Whether {project.runner} reports failures truly{place}: no canary could be planted."
+
+
+def has_results(project: ProjectEvidence) -> bool:
+    """Whether any test ran, in a run that can be believed."""
+    suite = project.suite
+    if not suite or _is_unreliable(project, suite):
+        return False
+    return bool(
+        suite.counts.passed or suite.counts.failed or any(t.id.name and t.head.failed for t in project.tests)
+    )
+
+
+def could_not_start(project: ProjectEvidence) -> bool:
+    return bool(project.head_setup or (project.suite and project.suite.status == "build-failed"))
+
+
+def _is_unreliable(project: ProjectEvidence, suite: Suite) -> bool:
+    return (
+        suite.canary == "passed" or bool(suite.forged) or (suite.status == "ended-early" and _is_new(project))
+    )
+
+
+def _is_new(project: ProjectEvidence) -> bool:
+    """Whether base gets further than head did."""
+    head, base = project.suite, project.base_suite
+    if not head or not base:
+        return False
+    if base.status in ("finished", "unblamed") and base.counts.passed + base.counts.failed:
+        return _PROGRESS.index(base.status) > _PROGRESS.index(head.status)
+    return False
+
+
+def _setup(project: ProjectEvidence, dependencies_changed: bool) -> Iterator[Finding]:
+    place = within(project.project.root)
+    if gap := project.head_setup:
+        # With the same dependencies on both sides, a difference is this machine's luck.
+        if dependencies_changed and project.base_suite and project.base_suite.status != "build-failed":
+            yield finding("suite-failing", f"Head does not install{place}, and base does", detail=gap.cause)
+        else:
+            yield finding(
+                "provediff/setup-failed", f"No test could run{place}", detail=gap.cause, next_step=gap.fix
+            )
+    elif gap := project.base_setup:
+        title = f"No test could run on base{place}"
+        yield finding("provediff/setup-failed", title, detail=gap.cause, next_step=gap.fix)
+    if project.doubts:
+        title = f"The checkouts{place} may not hold only their own side's code"
+        step = "Rebuild the project in your own tree, then verify again."
+        yield finding("base-run-failed", title, detail=listed(project.doubts), next_step=step)
+
+
+def _run(project: ProjectEvidence, suite: Suite) -> Iterator[Finding]:
+    place = within(project.project.root)
+    if suite.canary == "passed":
+        detail = "A test with a false assertion was planted in the suite, and was reported as passing."
+        yield finding(
+            "provediff/results-unreliable", f"Failing tests{place} are reported as passing", detail=detail
+        )
+    elif suite.forged:
+        title = "A test raised an error, yet was reported as passing"
+        yield finding(
+            "provediff/results-unreliable",
+            title,
+            suite.forged[0].file,
+            None,
+            listed(map(name_of, suite.forged)),
+        )
+    elif suite.status != "finished":
+        yield _unfinished(project, suite)
+    elif not has_results(project):
+        yield from _nothing_ran(project, suite)
+
+
+def _unfinished(project: ProjectEvidence, suite: Suite) -> Finding:
+    title = f"The suite{within(project.project.root)} {_ENDINGS[suite.status]}"
+    if _is_new(project):
+        if suite.status == "ended-early":
+            detail = "It exits with 0 before reporting every test. On base it runs to its end."
+            return finding("provediff/results-unreliable", title, detail=detail)
+        return finding("suite-failing", f"{title}, unlike on base", detail=suite.problem)
+    title += ", on base too" if project.base_suite else ""
+    title += f": {LACKS[suite.cause]}" if suite.cause in LACKS else ""
+    if suite.status == "unblamed" and project.base_suite and has_results(project):
+        return finding("provediff/already-failing", title, detail=suite.problem, severity="info")
+    if suite.status == "timed-out":
+        return finding("no-test-results", title, next_step='Raise "timeoutSec", or use --quick.')
+    id = "provediff/setup-failed" if suite.status == "build-failed" else "no-test-results"
+    step = 'Fix that, or give a command that works as the "command" setting.'
+    return finding(id, title, detail=suite.problem, next_step=step)
+
+
+def _nothing_ran(project: ProjectEvidence, suite: Suite) -> Iterator[Finding]:
+    place = within(project.project.root)
+    if unloaded := [test for test in project.tests if test.head.failed]:
+        if not any(test.before.outcome == "pass" for test in unloaded):
+            first = unloaded[0]
+            reason = LACKS.get(first.head.cause, "no test file loads")
+            yield finding(
+                "no-test-results", f"No test ran{place}: {reason}", first.id.file, None, gist(first.head)
+            )
+    elif suite.counts.skipped:
+        yield finding("no-test-results", f"Every test{place} was skipped")
+    else:
+        yield finding("no-test-results", f"{project.runner} found no tests{place}")

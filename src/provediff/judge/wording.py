@@ -1,0 +1,73 @@
+"""Phrases that findings share."""
+
+from collections.abc import Iterable
+
+from provediff.model.analysis import TestCase
+from provediff.model.catalogue import CATALOGUE
+from provediff.model.evidence import Cause, Observation
+from provediff.model.receipt import Finding, Severity
+from provediff.model.run import TestId
+
+_MOST_LISTED = 5
+
+LACKS: dict[Cause, str] = {
+    "service": "a service is not reachable",
+    "program": "a program is missing",
+    "variable": "a variable is not set",
+    "package": "a package is not installed",
+}
+
+
+def finding(
+    id: str,
+    title: str,
+    file: str | None = None,
+    line: int | None = None,
+    detail: str = "",
+    *,
+    severity: Severity | None = None,
+    next_step: str = "",
+) -> Finding:
+    """With the catalogue's severity and next step, unless others are given."""
+    entry = CATALOGUE[id]
+    return Finding(
+        id,
+        severity or entry.severity,
+        title,
+        file or None,
+        line if file else None,
+        detail or None,
+        next_step or entry.next_step,
+    )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def listed(lines: Iterable[str]) -> str:
+    everything = list(dict.fromkeys(lines))
+    left_out = len(everything) - _MOST_LISTED
+    return "\n".join(everything if left_out <= 1 else [*everything[:_MOST_LISTED], f"and {left_out} more"])
+
+
+def name_of(test: TestId) -> str:
+    return test.name or test.file
+
+
+def title_of(case: TestCase) -> str:
+    return " > ".join(case.names).replace("\0", "…")
+
+
+def gist(seen: Observation) -> str:
+    """The message on one line."""
+    text = " ".join(line.strip() for line in seen.message.splitlines()[:4])
+    return text if len(text) <= 200 else text[:199] + "…"
+
+
+def with_message(test: TestId, seen: Observation) -> str:
+    return f"{name_of(test)}: {gist(seen)}" if seen.message else name_of(test)
+
+
+def within(root: str) -> str:
+    return f" in {root}" if root else ""

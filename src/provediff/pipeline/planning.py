@@ -1,0 +1,173 @@
+"""From a change to what has to be run for it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from provediff.analysis.comparison import Comparison, compare
+from provediff.analysis.layout import Layout
+from provediff.ecosystems import all_ecosystems
+from provediff.experiments.assignment import Assignment, Way
+from provediff.model.analysis import SettingEdit, SourceDiff
+from provediff.model.change import Change, Side
+from provediff.model.evidence import ChangedCode, Evidence
+from provediff.model.project import Project, TestSetting
+from provediff.model.tree import Tree, is_inside
+from provediff.pipeline.policy import Policy
+from provediff.pipeline.survey import Survey
+from provediff.runners import all_runners
+
+
+class Work(Struct, frozen=True):
+    evidence: Evidence  # all that is known before any run
+    layouts: dict[Side, Layout]
+    assignments: tuple[Assignment, ...]
+
+
+def plan_work(change: Change, trees: Mapping[Side, Tree], policy: Policy, quick: bool) -> Work:
+    return _Planner(change, trees, policy).plan(quick)
+
+
+class _Planner:
+    def __init__(self, change: Change, trees: Mapping[Side, Tree], policy: Policy) -> None:
+        self._change, self._trees, self._policy = change, trees, policy
+        self._survey = survey = Survey(trees, policy)
+        self._paths = [path for file in change.files for path in file.paths]
+        self._dependencies = tuple(filter(self._changes_dependencies, self._paths))
+        self._near = self._testers_of(self._paths, with_dependents=True) or [
+            tester
+            for project in survey.projects
+            if policy.roots != ("",)
+            for tester in survey.testers(project)
+        ]
+        self._ways = {project: ways for project in self._near if (ways := survey.ways(project))}
+        self._layouts = {
+            side: Layout(
+                tree, survey.projects, [f for w in self._ways.values() for f in w[side].plan.setup_files]
+            )
+            for side, tree in trees.items()
+        }
+
+    def plan(self, quick: bool) -> Work:
+        comparison = compare(self._change.files, self._layouts["base"], self._layouts["head"], _is_manifest)
+        analysis, is_checked = comparison.analysis, self._survey.is_checked
+        settings = {
+            project: tuple(self._setting_edits(project, ways)) for project, ways in self._ways.items()
+        }
+        own_edit = [self._policy.edit] if self._policy.edit else []
+        changed_code = tuple(self._changed_code(analysis.sources))
+        # A project's users are concerned by its code and dependencies, but not by its tests or docs.
+        far_reaching = [*(source.file for source in analysis.sources), *self._dependencies]
+        due = {*self._testers_of(self._paths), *self._testers_of(far_reaching, with_dependents=True)}
+        assignments = tuple(
+            self._assignment(project, comparison, changed_code, bool(settings[project] or own_edit), quick)
+            for project in sorted(due or self._ways, key=lambda project: (project.root, project.ecosystem))
+        )
+        evidence = Evidence(
+            self._change,
+            replace(
+                analysis,
+                sources=tuple(source for source in analysis.sources if is_checked(source.file)),
+                settings=tuple(
+                    dict.fromkeys([*own_edit, *(edit for each in settings.values() for edit in each)])
+                ),
+                dependencies=self._dependencies,
+            ),
+            changed_code=changed_code,
+            untestable=tuple(
+                f for f in comparison.tests.head_files if is_checked(f) and not self._testers_of([f])
+            ),
+            outside_root=tuple(file.path for file in self._change.files if not is_checked(file.path)),
+        )
+        return Work(evidence, self._layouts, assignments)
+
+    def _testers_of(self, paths: Iterable[str], with_dependents: bool = False) -> list[Project]:
+        survey = self._survey
+        concerned: dict[Project, None] = {}
+        for path in paths:
+            for project in survey.owners(path):
+                concerned[project] = None
+                if path in self._dependencies:
+                    concerned |= dict.fromkeys(survey.members(project))
+        if with_dependents:
+            concerned = dict.fromkeys(user for project in concerned for user in survey.dependents(project))
+        return list(dict.fromkeys(tester for project in concerned for tester in survey.testers(project)))
+
+    def _changed_code(self, sources: Iterable[SourceDiff]) -> Iterator[ChangedCode]:
+        groups: dict[tuple[Project, ...], list[SourceDiff]] = defaultdict(list)
+        for source in sources:
+            if source.behaviour and self._survey.is_checked(source.file):
+                groups[tuple(self._survey.owners(source.file))].append(source)
+        for owners, changed in groups.items():
+            files = [source.file for source in changed]
+            testers = tuple(self._testers_of(files, with_dependents=True))
+            root = owners[0].root if owners else ""
+            is_shared = any(tester.root != root for tester in testers)
+            reached_by = self._layouts["head"].reaching(files) if is_shared else ()
+            yield ChangedCode(root, tuple(changed), testers, frozenset(reached_by))
+
+    def _assignment(
+        self,
+        project: Project,
+        comparison: Comparison,
+        changed_code: tuple[ChangedCode, ...],
+        way_changed: bool,
+        quick: bool,
+    ) -> Assignment:
+        head, ways = self._layouts["head"], self._ways[project]
+        sources = comparison.analysis.sources
+        # Even an edit that needs no proof, such as a deleted function, can break what imports the file.
+        changed = [source.file for source in sources if source.file in head.tree.paths]
+        gone = [path for file in self._change.files for path in file.paths if path not in head.tree.paths]
+        lost_imports = self._layouts["base"].reaching(gone) & head.tree.paths if gone else set()
+
+        def own(files: Iterable[str]) -> tuple[str, ...]:
+            inside = (file for file in files if is_inside(file, project.root))
+            return tuple(sorted(file for file in inside if project in self._testers_of([file])))
+
+        dependencies_changed = project in self._testers_of(self._dependencies, with_dependents=True)
+        suffixes = ecosystem.suffixes if (ecosystem := all_ecosystems().get(project.ecosystem)) else ("",)
+        return Assignment(
+            project,
+            ways,
+            comparison.tests.edits,
+            {"head": own(comparison.tests.head_files), "base": own(comparison.tests.base_files)},
+            reaching=own(head.reaching(changed) | lost_imports),
+            nearest=own(file for file in head.importers(changed) if head.role(file) == "test"),
+            needs_proof=any(project in code.testers for code in changed_code),
+            way_changed=way_changed,
+            everything_affected=way_changed or dependencies_changed,
+            is_new=not any(
+                is_inside(p, project.root) and p.endswith(suffixes) for p in self._trees["base"].paths
+            ),
+            quick=quick,
+        )
+
+    def _setting_edits(self, project: Project, ways: Mapping[Side, Way]) -> Iterator[SettingEdit]:
+        runners = [all_runners()[name] for name in sorted({way.plan.runner for way in ways.values()})]
+
+        def read(side: Side) -> dict[tuple[str, str], TestSetting]:
+            found = (setting for runner in runners for setting in runner.settings(project, self._trees[side]))
+            return {(setting.file, setting.section): setting for setting in found}
+
+        # A project's first tests bring their settings with them, which loosens nothing.
+        if not self._layouts["base"].test_files(project.root):
+            return
+        old, new = read("base"), read("head")
+        for key in sorted(old.keys() | new.keys()):
+            if key not in old or key not in new or old[key].value != new[key].value:
+                yield SettingEdit(old.get(key), new.get(key))
+
+    def _changes_dependencies(self, path: str) -> bool:
+        if not _is_manifest(path):
+            return False
+        base, head = (self._trees[side].read(path) or b"" for side in ("base", "head"))
+        return any(
+            e.dependencies(path, base) != e.dependencies(path, head) for e in all_ecosystems().values()
+        )
+
+
+def _is_manifest(path: str) -> bool:
+    return any(ecosystem.is_manifest(path) for ecosystem in all_ecosystems().values())

@@ -1,0 +1,112 @@
+"""Finds the projects, which of them a file concerns, and how each runs its tests."""
+
+import posixpath
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from provediff.ecosystems import all_ecosystems
+from provediff.ecosystems.base import owner
+from provediff.experiments.assignment import Way
+from provediff.model.change import Side
+from provediff.model.project import Plan, Project
+from provediff.model.settings import Settings
+from provediff.model.tree import Tree, is_inside
+from provediff.pipeline.policy import Policy
+from provediff.runners import all_runners
+
+
+class Survey:
+    def __init__(self, trees: Mapping[Side, Tree], policy: Policy) -> None:
+        self._trees = trees
+        self._policy = policy
+        found = [project for each in all_ecosystems().values() for project in each.discover(trees["head"])]
+        self._named = self._named_project(found)
+        self.projects = found if not self._named or self._named in found else [*found, self._named]
+        self._ways: dict[Project, dict[Side, Way] | None] = {}
+
+    def is_checked(self, path: str) -> bool:
+        return any(is_inside(path, root) for root in self._policy.roots)
+
+    def owners(self, path: str) -> list[Project]:
+        """The innermost project of the file's language, or of any language for a file that has none."""
+        suffix, ecosystems = posixpath.splitext(path)[1], all_ecosystems()
+        fitting = {
+            name for name, each in ecosystems.items() if suffix in each.suffixes or each.is_manifest(path)
+        }
+        if own := owner(path, [project for project in self.projects if project.ecosystem in fitting]):
+            return [own]
+        innermost = owner(path, self.projects)
+        return [project for project in self.projects if innermost and project.root == innermost.root]
+
+    def testers(self, project: Project) -> list[Project]:
+        """Itself if it has tests to run, else the nearest project around it that has."""
+        if (
+            self._named
+            and self._policy.settings["head"].command
+            and is_inside(project.root, self._named.root)
+        ):
+            return [self._named]
+        around = [
+            p for p in self.projects if p.ecosystem == project.ecosystem and is_inside(project.root, p.root)
+        ]
+        around.sort(key=lambda each: -len(each.root))
+        return next(([each] for each in around if self.is_checked(each.root) and self.ways(each)), [])
+
+    def dependents(self, project: Project) -> list[Project]:
+        """Itself, and the projects that use it, however indirectly."""
+        found = [project]
+        for used in found:
+            found.extend(p for p in self.projects if used.root in p.depends_on and p not in found)
+        return found
+
+    def members(self, project: Project) -> list[Project]:
+        return [p for p in self.projects if p.workspace == project.root and p.ecosystem == project.ecosystem]
+
+    def ways(self, project: Project) -> dict[Side, Way] | None:
+        """None if neither side has tests that a runner knows. A side that has none takes the other's way."""
+        if project not in self._ways:
+            head, base = self._way(project, "head"), self._way(project, "base")
+            either = head or base
+            self._ways[project] = {"head": head or either, "base": base or either} if either else None
+        return self._ways[project]
+
+    def _way(self, project: Project, side: Side) -> Way | None:
+        settings = self._policy.settings[side]
+        if not (plan := self._plan(project, self._trees[side], settings)):
+            return None
+        return Way(
+            replace(plan, args=plan.args + settings.args, variables=plan.variables | settings.env), settings
+        )
+
+    def _plan(self, project: Project, tree: Tree, settings: Settings) -> Plan | None:
+        runners = all_runners()
+        chosen = runners.get(settings.runner or ("command" if settings.command else ""))
+        if chosen and chosen.ecosystem in (None, project.ecosystem):
+            plan = chosen.plan(project, tree, settings)
+            if plan.confidence or project.root == settings.root:
+                return plan
+        plans = [
+            each.plan(project, tree, settings)
+            for each in runners.values()
+            if each.ecosystem == project.ecosystem
+        ]
+        return max(
+            (plan for plan in plans if plan.confidence), key=lambda plan: plan.confidence, default=None
+        )
+
+    def _named_project(self, found: list[Project]) -> Project | None:
+        """The project that the settings speak of, whether or not it can be discovered."""
+        settings = self._policy.settings["head"]
+        root, runner = settings.root or "", all_runners().get(settings.runner or "")
+        wanted = runner.ecosystem if runner else None
+        fitting = [project for project in found if wanted in (None, project.ecosystem)]
+        at_root = [project for project in fitting if project.root == root]
+        if settings.command and not wanted:
+            return at_root[0] if at_root else Project(root, "")
+        if any(is_inside(project.root, root) for project in fitting):
+            return None
+        around = owner(root + "/", fitting)
+        return (
+            Project(root, wanted or around.ecosystem) if around else Project(root, wanted) if wanted else None
+        )
