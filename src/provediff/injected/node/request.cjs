@@ -1,0 +1,37 @@
+// What this run was asked for: which tests, and whether to plant a canary.
+"use strict";
+
+const { readFileSync } = require("node:fs");
+const { join } = require("node:path");
+const { wellFormed } = require("./events.cjs");
+
+const SEPARATOR = " > ";
+// `selection` is null for the whole suite, else the names by absolute file; null names mean all of them.
+const request = JSON.parse(readFileSync(join(__dirname, "request.json"), "utf8"));
+const { selection } = request;
+
+function slashed(path) {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+}
+
+function fullName(titles) {
+  return wellFormed(titles.join(SEPARATOR));
+}
+
+function wantsFile(file) {
+  return !selection || slashed(file) in selection;
+}
+
+function wantsAny(file, matches) {
+  return wantsFile(file) && (!selection || (selection[slashed(file)]?.some(matches) ?? true));
+}
+
+function wantsTest(file, name) {
+  return wantsAny(file, (wanted) => wanted === name);
+}
+
+function wantsGroup(file, name) {
+  return wantsAny(file, (wanted) => wanted === name || wanted.startsWith(name + SEPARATOR));
+}
+
+module.exports = { ...request, fullName, slashed, wantsFile, wantsGroup, wantsTest };

@@ -1,0 +1,81 @@
+// The first set-up file of every Vitest project: selects tests, tells of their progress and plays the canary.
+import { createRequire } from "node:module";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+
+const load = createRequire(import.meta.url);
+const { expectChecks, reportFalsehoods } = load("./canary.cjs");
+const { Draft, emit } = load("./events.cjs");
+const { canary } = load("./request.cjs");
+const { hasEnded, idOf, isWanted, resultOf, testsIn } = load("./vitest_tasks.cjs");
+
+const started = new Set();
+const running = new Set();
+const raised = new Set();
+let draft;
+
+function skipUnwanted(suite) {
+  for (const task of suite.tasks) {
+    if (task.tasks) skipUnwanted(task);
+    const wanted = task.tasks ? !task.tasks.length || testsIn(task).some(isWanted) : isWanted(task);
+    if (!wanted) task.mode = "skip";
+  }
+}
+
+function willRetry(test) {
+  const retries = test.retry?.count ?? test.retry ?? 0;
+  return test.result.state === "fail" && (test.result.retryCount ?? 0) < retries;
+}
+
+function draftResult(test, result = resultOf(test)) {
+  if (running.delete(test)) draft.emit("result", result);
+}
+
+// A hook can overwrite a failure, so note each one as it is recorded.
+function watchState(test) {
+  let { state } = test.result;
+  Object.defineProperty(test.result, "state", {
+    configurable: true,
+    enumerable: true,
+    get: () => state,
+    set(value) {
+      if (value === "fail") raised.add(test);
+      state = value;
+    },
+  });
+}
+
+// Vitest reads a hook's parameters as fixtures, and the suite's place among them depends on its version.
+beforeAll(function () {
+  const file = [...arguments].find((argument) => argument?.tasks);
+  skipUnwanted(file);
+  draft = new Draft(file.projectName, file.filepath).open();
+});
+
+beforeEach(({ task }) => {
+  // Our afterEach is not reached when an earlier one throws.
+  for (const test of running) if (test !== task && !test.concurrent) draftResult(test);
+  if (started.has(task)) return;
+  started.add(task);
+  running.add(task);
+  watchState(task);
+  draft.emit("start", idOf(task));
+});
+
+afterEach(({ task }) => {
+  if (willRetry(task)) return;
+  const result = resultOf(task);
+  // An expected failure is turned round only after the hooks.
+  if (task.fails) result.outcome = task.result.state === "fail" ? "skip" : "fail";
+  else if (result.outcome === "error" && task.result.hooks.beforeEach !== "run") result.outcome = "fail";
+  draftResult(task, result);
+});
+
+afterAll(() => {
+  for (const test of running) draftResult(test);
+  for (const test of raised) {
+    const excused = test.fails || test.retry || test.repeats;
+    if (test.result.state === "pass" && !excused) emit("forged", idOf(test));
+  }
+  if (canary && [...started].some(hasEnded)) reportFalsehoods(expectChecks(expect));
+  draft?.close();
+});

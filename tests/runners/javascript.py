@@ -1,0 +1,83 @@
+"""Samples and environments for the JavaScript runners."""
+
+import json
+import shutil
+from pathlib import Path
+
+from provediff.model.project import Environment
+from provediff.model.run import TestId
+from tests.node_packages import node_modules
+from tests.runners.harness import Sample
+from tests.toolchains import need
+
+PACKAGES = {
+    "jest": {"jest": "^29.7.0"},
+    "mocha": {"mocha": "^11.7.0", "chai": "^4.5.0"},
+    "vitest": {"vitest": "^3.2.0"},
+}
+SCRIPTS = {"jest": "jest", "mocha": "mocha", "node-test": "node --test", "vitest": "vitest"}
+# After these lines, `describe`, `it`, `before` and `same` work alike in every runner.
+HEADERS = {
+    "jest": "const before = beforeAll, same = (a, b) => expect(a).toBe(b);\n",
+    "mocha": 'const same = (a, b) => require("node:assert").strictEqual(a, b);\n',
+    "node-test": (
+        'const { describe, it, before } = require("node:test");\n'
+        'const same = (a, b) => require("node:assert").strictEqual(a, b);\n'
+    ),
+    "vitest": (
+        'import { describe, it, beforeAll as before, expect } from "vitest";\n'
+        "const same = (a, b) => expect(a).toBe(b);\n"
+    ),
+}
+
+
+def environment_for(runner):
+    def attach(checkout: Path) -> Environment:
+        need("node")
+        if runner in PACKAGES:
+            (checkout / "node_modules").mkdir()
+            for entry in node_modules(runner, PACKAGES[runner]).glob("[!.]*"):
+                (checkout / "node_modules" / entry.name).symlink_to(entry)
+        return Environment("the test's packages", tools={"node": shutil.which("node")})
+
+    return attach
+
+
+def project_files(runner, tests, script=None):
+    """A package.json, and each of `tests` after the runner's header."""
+    manifest = json.dumps({"scripts": {"test": script or SCRIPTS[runner]}})
+    return {"package.json": manifest} | {path: HEADERS[runner] + body for path, body in tests.items()}
+
+
+GREEN = """
+describe("scale", () => {
+  it("doubles", () => same(2 * 2, 4));
+  it.skip("rounds", () => {});
+  for (const grams of [1, 2]) it(`weighs ${grams}`, () => same(grams, grams));
+});
+"""
+RED = """
+it("halves", () => {
+  same(82 / 2, 40);
+});
+"""
+
+
+def sample_for(runner, failure_text, early_exit='it("leaves", () => { process.exit(0); });\n'):
+    green, red = "test/[id] größe.test.js", "test/red.test.js"
+    return Sample(
+        runner=runner,
+        ecosystem="node",
+        files=project_files(runner, {green: GREEN, red: RED}),
+        environment=environment_for(runner),
+        passing=TestId(green, "scale > doubles"),
+        skipped=TestId(green, "scale > rounds"),
+        rows=(TestId(green, "scale > weighs 1"), TestId(green, "scale > weighs 2")),
+        failing=TestId(red, "halves"),
+        failure_text=failure_text,
+        failure_line="same(82",
+        passing_lines=('it("doubles"',),
+        unloadable={"test/broken.test.js": 'require("./missing.js");\n'},
+        early_exit=project_files(runner, {red: early_exit}),
+        without_tests=project_files(runner, {}),
+    )
