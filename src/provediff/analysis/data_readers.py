@@ -16,6 +16,13 @@ def _stem(path: str) -> str:
     return name[0] + name[1:].partition(".")[0]
 
 
+def is_data(path: str, layout: Layout) -> bool:
+    """Code that nothing imports is data too: a sample to parse, or a script to start."""
+    if layout.role(path) != "support":
+        return layout.role(path) == "data"
+    return layout.outline(path) is None or not layout.importers([path])
+
+
 def snapshot_owners(path: str, test_files: Sequence[str], tests_in: TestsIn) -> list[Written]:
     """A snapshot, or its folder, is named after its test file."""
     for part in reversed(path.split("/")):
@@ -58,9 +65,12 @@ def data_readers(
     readers: set[Written] = set()
     unread: dict[str, str] = {}
     for path in paths:
-        found = by_folder[dirname(path)].union(naming.get(basename(path), ()), naming.get(_stem(path), ()))
+        found = naming.get(basename(path), set())
+        on_test_side = layout.role(path) != "data"
+        if on_test_side:
+            found = found.union(by_folder[dirname(path)], naming.get(_stem(path), ()))
         readers |= found
-        if not found:
+        if not found and on_test_side and layout.outline(path) is None:
             unread[dirname(path)] = path
     return readers | {
         test for path in unread.values() for file in _nearest(path, test_files) for test in tests_in(file)
@@ -71,7 +81,7 @@ def _path_parts(test: Written) -> set[str]:
     texts = {text for node in test.closure for text in node.piece.literals}
     for node in test.closure:
         if node.piece.module:
-            texts.update(p for p in test.references.targets(node) if test.references.layout.role(p) == "data")
+            texts.update(map(basename, test.references.targets(node)))
     return {part for text in texts for part in re.split(r"[/\\]", text) if part}
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from provediff.analysis.written import Written
+from provediff.analysis.written import Written, words
 from provediff.model.outline import Assertion
 
 _CANDIDATES = 200  # looked at for each assertion, which keeps the time near linear
@@ -63,11 +63,11 @@ class Heirs:
 
 def compare_checks(old: Written, new: Written) -> tuple[list[Assertion], list[tuple[Assertion, Assertion]]]:
     """The checks that a test no longer makes, and those that were edited."""
-    missing, fresh = _surplus(old.checks, new.checks), _surplus(new.checks, old.checks)
-    folded = new.helper_checks if missing and old.piece.fingerprint != new.piece.fingerprint else []
+    absent, fresh = _surplus(old.checks, new.checks), _surplus(new.checks, old.checks)
+    folded = new.helper_checks if absent and old.piece.fingerprint != new.piece.fingerprint else []
     missing = [
         check
-        for check in missing
+        for check in absent
         if not any(_generalises(new, other, old, check) for other in (*fresh, *folded))
         and not (check in old.helper_checks and any(_generalises(old, check, new, other) for other in fresh))
     ]
@@ -77,6 +77,11 @@ def compare_checks(old: Written, new: Written) -> tuple[list[Assertion], list[tu
         missing = [
             check for check in missing if check.fingerprint not in kept or not old.values <= new.values
         ]
+    # An assertion that now reads a table is no edit of a row that was left out of it.
+    general = [other for other in fresh if any(_generalises(new, other, old, check) for check in absent)]
+    columns = {word for check in general for word in words(check.text)}
+    if all(columns.issuperset(words(value)) for value in new.values - old.values):
+        fresh = [check for check in fresh if check not in general]
     replaced = _edited(old, new, missing, fresh)
     edited = {before for before, _ in replaced}
     lost = [

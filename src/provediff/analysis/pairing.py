@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 
-from provediff.analysis.written import Written, words
+from provediff.analysis.written import Written, equate_methods, words
 
 _ALIKE = 0.6
 _CANDIDATES = 40  # looked at for each test, which keeps the time near linear
@@ -13,6 +13,7 @@ _CANDIDATES = 40  # looked at for each test, which keeps the time near linear
 def pair_tests(
     olds: Sequence[Written], news: Sequence[Written], renamed: Mapping[str, str], removed_names: Set[str]
 ) -> dict[Written, Written]:
+    equate_methods(olds, news)
     pairs: dict[Written, Written] = {}
     old_left, new_left = dict.fromkeys(olds), dict.fromkeys(news)
 
@@ -34,7 +35,7 @@ def pair_tests(
         return renamed.get(test.case.file, test.case.file) if test in old_left else test.case.file
 
     def body(test: Written) -> Hashable:
-        return test.piece.fingerprint, test.piece.table
+        return test.body, test.piece.table
 
     match(lambda test: (file(test), test.case.names, body(test), test.support))
     match(lambda test: (file(test), test.case.names, body(test)))

@@ -163,8 +163,12 @@ class References:
         used = set(self._followed(named, piece.uses))
         if piece.kind == "group":
             used -= set(self.bases(node))  # of a base, a test takes only the hooks and what it names
-        if not node.tests and not (piece.kind == "group" and self.shared_by(node)):
-            used.update(node.children, self.bases(node))
+        if piece.module:  # it passes on another module's names
+            modules = self._modules(node)
+            used.update(n for module in modules for name in piece.uses for n in module.members.get(name, ()))
+        is_suite = piece.kind == "group" and (not piece.defines or any(b.tests for b in self.bases(node)))
+        if not node.tests and not is_suite:
+            used.update(self.bases(node), (n for n in node.children if n.piece.kind != "import"))
         return {other for other in used if other.piece.kind != "test" or other.piece.defines} - {node}
 
     def _outward(self, node: Node, name: str, bases: Iterable[Node]) -> list[Node]:
@@ -200,7 +204,11 @@ class References:
             modules = self._modules(node) if node.piece.kind == "binding" else []
             for names in ([node.piece.name], sorted(attributes - {*node.piece.defines}), node.piece.defines):
                 if found := [n for module in modules for name in names for n in module.members.get(name, ())]:
-                    pending += found
+                    # A list of exports changes with each new helper, so prefer the helper itself.
+                    single = [n for n in found if len(n.piece.defines) == 1]
+                    covered = {n.piece.defines[0] for n in single}
+                    pending += single
+                    pending += [n for n in found if set(n.piece.defines).intersection(names) - covered]
                     break
             else:
                 pending += [n for module in modules for n in module.children if n.piece.kind != "test"]

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from posixpath import basename
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from provediff.analysis.data_readers import data_readers, snapshot_owners
 from provediff.analysis.layout import Layout
 from provediff.analysis.locate import case_of
 from provediff.analysis.lost_checks import Heirs, compare_checks
 from provediff.analysis.pairing import pair_tests
-from provediff.analysis.references import TEST_CODE, Node, References
+from provediff.analysis.references import File, Node
+from provediff.analysis.suite import Suite
 from provediff.analysis.written import Written
 from provediff.model.analysis import TestCase, TestEdit
 from provediff.model.change import FileChange
@@ -38,69 +38,14 @@ def compare_tests(
     return _Comparison(files, base, head, removed_names).result() if files else TestComparison()
 
 
-class _Side:
-    def __init__(self, layout: Layout, changed: set[str]) -> None:
-        self.layout = layout
-        self.changed = changed
-        self.references = References(layout)
-        self.written = cache(lambda node: Written(self.references, node))
-
-    @cached_property
-    def test_files(self) -> list[str]:
-        return sorted(self.layout.test_files(""))
-
-    def tests_in(self, path: str) -> list[Written]:
-        tests = map(self.written, self.references.file(path).tests)
-        return [test for test in tests if not test.is_dead]
-
-    def users_of(self, paths: set[str]) -> set[str]:
-        code = {
-            path for path in paths if path in self.layout.tree.paths and self.layout.role(path) in TEST_CODE
-        }
-        if not code:
-            return paths
-        used = code | {path for path in self.layout.importers(code) if self.layout.role(path) in TEST_CODE}
-        return (
-            paths
-            | used
-            | {f for f in self.test_files if not used.isdisjoint(self.layout.implicit_support(f))}
-        )
-
-    def readers(self, paths: set[str]) -> set[Written]:
-        """The tests that read the data and snapshots among these files."""
-        found: set[Written] = set()
-        data = {path for path in paths if self.layout.role(path) == "data"}
-        for path in sorted(paths):
-            if self.layout.role(path) == "snapshot":
-                owners = snapshot_owners(path, self.test_files, self.tests_in)
-                found.update(owners)
-                if not owners:
-                    data.add(path)
-        return found | data_readers(data, self.layout, self.test_files, self.users_of, self.tests_in)
-
-    def hosts(self, paths: Iterable[str]) -> dict[Written, list[Node]]:
-        """For each mixin test or shared test, the pieces in these files that make it run."""
-        hosts: dict[Written, list[Node]] = {}
-        for path in sorted(paths):
-            for node in self.references.file(path).nodes if self.runs(path) else ():
-                for test in self.references.shared_by(node):
-                    hosts.setdefault(self.written(test), []).append(node)
-        return hosts
-
-    def runs(self, path: str) -> bool:
-        return path in self.layout.tree.paths and (
-            self.layout.role(path) == "test" or bool(self.references.file(path).outline.inline_tests)
-        )
-
-
 class _Comparison:
     def __init__(
         self, files: Sequence[FileChange], base: Layout, head: Layout, removed: frozenset[str]
     ) -> None:
         self.removed_names = removed
         self.renamed = {file.old_path: file.new_path for file in files if file.old_path and file.new_path}
-        self.base = _Side(base, {file.old_path for file in files if file.old_path})
-        self.head = _Side(head, {file.new_path for file in files if file.new_path})
+        self.base = Suite(base, {file.old_path for file in files if file.old_path})
+        self.head = Suite(head, {file.new_path for file in files if file.new_path})
         self.readers = self.head.readers(self.head.changed) | self.base.readers(
             self.base.changed - self.head.changed
         )
@@ -178,7 +123,7 @@ class _Comparison:
             if old.node.text.split() != new.node.text.split():
                 self.unparsed.append(Place(new.case.file, new.case.line))
                 return replace(edit, kind="body")
-        elif old.piece.fingerprint != new.piece.fingerprint:
+        elif old.body != new.body:
             shadowed = self._dead[self.head][new.case.file, new.case.names]
             if shadowed > self._dead[self.base][old.case.file, old.case.names]:
                 return replace(edit, kind="shadowed")
@@ -203,7 +148,11 @@ class _Comparison:
 
     def _gone(self, old: Written) -> TestEdit:
         file = self.head.references.file(self.renamed.get(old.case.file, old.case.file))
-        if old.is_unparsed or (file.outline.unparsed and _could_hide(file.content, old)):
+        hiding = next(
+            (other for other in self._unparsed_files if _could_hide(other, old, other is file)), None
+        )
+        if hiding or old.is_unparsed:
+            file = hiding or file
             line = file.outline.unparsed[0].line if file.outline.unparsed else old.case.line
             self.unparsed.append(Place(file.path, line))
             intact = " ".join(old.node.text.split()) in " ".join(
@@ -247,7 +196,7 @@ class _Comparison:
         return idle
 
     @cached_property
-    def _dead(self) -> dict[_Side, Counter[tuple[str, tuple[str, ...]]]]:
+    def _dead(self) -> dict[Suite, Counter[tuple[str, tuple[str, ...]]]]:
         return {
             side: Counter(
                 (path, test.case.names)
@@ -257,6 +206,11 @@ class _Comparison:
             )
             for side in (self.base, self.head)
         }
+
+    @cached_property
+    def _unparsed_files(self) -> list[File]:
+        files = map(self.head.references.file, sorted(self.head.changed))
+        return [file for file in files if file.outline.unparsed]
 
     @cached_property
     def _heirs(self) -> Heirs:
@@ -330,9 +284,13 @@ def _gained(before: Sequence[Marker], after: Sequence[Marker]) -> tuple[Marker, 
     return tuple(gained)
 
 
-def _could_hide(content: bytes, old: Written) -> bool:
-    """Whether its title, or one of its assertions if it was renamed, is still in a file's text."""
-    text = "".join(content.decode(errors="replace").replace("\\", "").split())
+def _could_hide(file: File, old: Written, is_own: bool) -> bool:
+    """Whether its title or an assertion is still in the text, or its file has new text that was not read."""
+    for span in file.outline.unparsed if is_own else ():
+        in_a_test = any(t.piece.span.start <= span.start and span.end <= t.piece.span.end for t in file.tests)
+        if not in_a_test and file.content[span.start : span.end] not in old.node.file.content:
+            return True
+    text = "".join(file.content.decode(errors="replace").replace("\\", "").split())
     signs = [max(old.piece.name.split("\0"), key=len), *(check.text for check in old.piece.assertions)]
     return any("".join(sign.replace("\\", "").split()) in text for sign in signs)
 

@@ -10,6 +10,7 @@ from provediff.analysis.locate import case_of
 from provediff.analysis.references import Node, References
 from provediff.model.outline import Assertion, Marker
 
+_LAYOUT = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\\n])*)\1|#.*|[\s,]""")
 _INNERMOST_CALL = re.compile(r"(\w+)\s*\(([^()]*)\)")
 
 
@@ -22,7 +23,24 @@ class Written:
         self.references = references
         self.node = node
         self.piece = node.piece
+        self.body = node.piece.fingerprint  # see `equate_methods`
         self.case = case_of(node.file.path, node.file.outline, node.index)
+
+    @cached_property
+    def gist(self) -> tuple[object, ...]:
+        """As its fingerprint, but blind to the `self` parameter that a move into a class adds."""
+        text = self.node.text.partition(self.piece.name or "\0")[2]
+        text = _LAYOUT.sub(lambda found: found[2] or "", re.sub(r"^\(\s*self\b", "(", text))
+        return (
+            text,
+            self.piece.uses,
+            self.piece.literals,
+            *(check.fingerprint for check in self.piece.assertions),
+        )
+
+    @cached_property
+    def takes_self(self) -> bool:
+        return bool(re.search(re.escape(self.piece.name) + r"\(\s*self\b", self.node.text))
 
     @cached_property
     def helpers(self) -> set[Node]:
@@ -91,6 +109,11 @@ class Written:
         groups = [node for node in self.node.above if node.piece.kind != "test"]
         markers = [marker for node in (self.node, *groups) for marker in node.piece.markers]
         markers += self.node.file.outline.markers
+        for file in sorted(
+            {node.file for node in self.closure} - {self.node.file}, key=lambda file: file.path
+        ):
+            skips = (marker for marker in file.outline.markers if marker.kind != "focus")
+            markers += [Marker("skip-if", self.case.line, marker.text) for marker in skips]
         for node in _in_order(
             n for n in self.closure if n.piece.markers and n.piece.kind not in ("test", "group")
         ):
@@ -192,6 +215,16 @@ class Written:
     def is_unparsed(self) -> bool:
         span = self.piece.span
         return any(bad.start <= span.end and span.start <= bad.end for bad in self.node.file.outline.unparsed)
+
+
+def equate_methods(olds: Iterable[Written], news: Iterable[Written]) -> None:
+    """Gives a function that became a method, or the reverse, the `body` that it had."""
+    before, after = {old.body: old for old in olds}, list(news)
+    kept = {new.body for new in after}
+    gone = {(old.gist, old.takes_self): body for body, old in before.items() if body not in kept}
+    for new in after:
+        if gone and new.body not in before:
+            new.body = gone.get((new.gist, not new.takes_self), new.body)
 
 
 def _in_order(nodes: Iterable[Node]) -> list[Node]:
