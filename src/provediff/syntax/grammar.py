@@ -22,9 +22,16 @@ class Grammar:
     variables = kinds("identifier")
     attributes: frozenset[str] = frozenset()  # names that no local variable can hide
     functions: frozenset[str] = frozenset()  # nodes with local variables of their own
+    leading: frozenset[str] = frozenset()  # attributes that the grammar puts before what they belong to
+    holds_leading: frozenset[str] = frozenset()  # and the nodes in which it does
 
     def parse(self, path: str, content: bytes) -> Source:
-        return parse(path, content, self.library_for(path), self.comments, self.mask)
+        source = parse(path, content, self.library_for(path), self.comments, self.mask)
+        if self.leading:
+            for node in source.root.walk():
+                if node.type in self.holds_leading:
+                    _attach(node, self.leading)
+        return source
 
     def library_for(self, path: str) -> tuple[str, str]:
         return self.library
@@ -57,3 +64,22 @@ class Grammar:
     def assertion(self, node: Node) -> Sequence[Node]:
         """The nodes that make up the assertion that this node is, if it is one."""
         return ()
+
+
+def _attach(holder: Node, leading: frozenset[str]) -> None:
+    children: list[Node] = []
+    waiting: list[Node] = []
+    for child in holder.children:
+        if child.type in leading:
+            waiting.append(child)
+            continue
+        if waiting and child.children:
+            child.start = waiting[0].start
+            child.children[:0] = waiting
+            for moved in waiting:
+                moved.parent = child
+        else:
+            children += waiting
+        waiting = []
+        children.append(child)
+    holder.children = children + waiting

@@ -50,7 +50,12 @@ class _Scope:
 
 
 def uses(grammar: Grammar, stream: Iterable[Token]) -> frozenset[str]:
-    """The names mentioned, less the variables of the functions inside the stream."""
+    variables, attributes = mentions(grammar, stream)
+    return frozenset(variables | attributes)
+
+
+def mentions(grammar: Grammar, stream: Iterable[Token]) -> tuple[set[str], set[str]]:
+    """The variables, less those local to a function inside the stream, and the attributes."""
     attributes: set[str] = set()
     binders: set[Node] = set()
     scopes = [_Scope()]
@@ -73,4 +78,4 @@ def uses(grammar: Grammar, stream: Iterable[Token]) -> frozenset[str]:
             if node in binders:
                 names_function = node.field == "name" and node.parent.type in grammar.functions
                 scopes[-2 if names_function and len(scopes) > 1 else -1].bound.add(node.text)
-    return frozenset(attributes | scopes[0].used)
+    return scopes[0].used, attributes

@@ -119,6 +119,8 @@ class JavaScriptGrammar(Grammar):
         "property_identifier private_property_identifier shorthand_property_identifier_pattern"
     )
     functions = FUNCTIONS
+    leading = kinds("decorator")
+    holds_leading = kinds("class_body")
 
     def library_for(self, path: str) -> tuple[str, str]:
         if path.endswith((".ts", ".mts", ".cts")):

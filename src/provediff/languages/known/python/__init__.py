@@ -2,26 +2,20 @@
 
 import re
 
-from provediff.languages.base import Language
 from provediff.languages.known.python.outline import outline
-from provediff.model.analysis import SourceDiff
+from provediff.languages.known.python.source import PythonRules
+from provediff.languages.parsed import ParsedLanguage
 from provediff.model.outline import Outline
 
-_TEST_PATH = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
 
-
-class Python(Language):
+class Python(ParsedLanguage):
     name = "python"
     suffixes = (".py", ".pyi")
-
-    def is_test_path(self, path: str) -> bool:
-        return bool(_TEST_PATH.search(path))
+    test_paths = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
+    rules = PythonRules()
 
     def outline(self, path: str, content: bytes) -> Outline:
         return outline(path, content)
-
-    def compare(self, path: str, before: bytes, after: bytes) -> SourceDiff:
-        raise NotImplementedError
 
 
 LANGUAGE = Python()

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from provediff.syntax.grammar import TRANSPARENT, Grammar, kinds
 from provediff.syntax.literals import number, unescape
-from provediff.syntax.tree import Node
+from provediff.syntax.tree import Node, Source
 
 IMPORTS = kinds("import_statement import_from_statement future_import_statement")
 _PATTERNS = kinds("""pattern_list tuple_pattern list_pattern list_splat_pattern dictionary_splat_pattern
@@ -144,7 +145,13 @@ class PythonGrammar(Grammar):
             is_parameter = parent.type in ("typed_parameter", "typed_default_parameter")
             return not self.annotation_counts(parent.parent.parent if is_parameter else parent)
         if node.field == "superclasses":
-            return not node.parts
+            return all(map(_is_empty_base, node.parts))
+        if parent.field == "superclasses" and _is_empty_base(node):
+            return True
+        if (node.field == "function" and _is_cast(parent)) or (
+            parent.field == "arguments" and _is_cast(parent.parent) and node is parent.children[1]
+        ):
+            return True
         return kind in self.noise or node.field == "type_parameters"
 
     def literal(self, node: Node) -> tuple[str, str] | None:
@@ -162,6 +169,8 @@ class PythonGrammar(Grammar):
         return None
 
     def label(self, node: Node) -> str:
+        if _is_cast(node.parent if node.field == "arguments" else node):
+            return TRANSPARENT
         if node.type == "string_start":
             return "t" if "t" in _prefix(node.parent) else TRANSPARENT
         if node.type == "interpolation" and node.first("="):
@@ -184,6 +193,27 @@ class PythonGrammar(Grammar):
         if node.type == "call" and "with_item" not in (node.parent.type, node.parent.parent.type):
             return [node] if _is_check(node) else ()
         return [node] if node.type == "assert_statement" else ()
+
+
+def _is_empty_base(node: Node) -> bool:
+    return dotted(node) == "object" or (
+        node.type == "subscript" and last_name(node.get("value")) == "Generic"
+    )
+
+
+def _is_cast(node: Node) -> bool:
+    """`cast(T, value)` is `value`."""
+    if node.type != "call" or not 4 < len(node.children[-1].children) < 7:
+        return False
+    name = dotted(node)
+    return name in ("typing.cast", "t.cast") or (name == "cast" and _imports_cast(node.source))
+
+
+@lru_cache(maxsize=2)
+def _imports_cast(source: Source) -> bool:
+    """SQLAlchemy and ctypes have a `cast` too."""
+    names = (entry[1:3] for node in source.root.children if node.type in IMPORTS for entry in imported(node))
+    return ("typing", "cast") in names
 
 
 def _is_check(node: Node) -> bool:

@@ -1,0 +1,77 @@
+"""Compares the two sides of a source file."""
+
+from provediff.model.analysis import SourceDiff
+from provediff.syntax.changes import StatementChange, statement_changes
+from provediff.syntax.rules import SourceRules
+from provediff.syntax.statements import Reading
+from provediff.syntax.suppressions import added_suppressions
+from provediff.syntax.tree import Source
+
+
+def changed_statements(rules: SourceRules, path: str, before: bytes, after: bytes) -> list[StatementChange]:
+    """The statements behind `SourceDiff.behaviour`, as spans on both sides."""
+    return statement_changes(*_readings(rules, path, before, after))
+
+
+def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> SourceDiff:
+    old, new = _readings(rules, path, before, after)
+    lines = {line for change in statement_changes(old, new) for line in change.lines}
+    unparsed = _unparsed(old.source, new.source, lines)
+    added, removed = _new_names(new, old), _new_names(old, new)
+    return SourceDiff(
+        file=path,
+        behaviour=tuple(sorted(lines | unparsed)),
+        added_names=added - removed,
+        # What the grammar could not read is not known to be gone.
+        removed_names=frozenset(name for name in removed - added if not _may_remain(name, new.source)),
+        suppressions=added_suppressions(rules, old.source, new.source, rules.is_inline_test),
+        detects_tests=() if _detections(old) else _detections(new),
+        unparsed=tuple(sorted(unparsed)),
+    )
+
+
+def _readings(rules: SourceRules, path: str, before: bytes, after: bytes) -> tuple[Reading, Reading]:
+    old, new = (Reading(rules, rules.grammar.parse(path, content)) for content in (before, after))
+    return old, new
+
+
+def _new_names(side: Reading, other: Reading) -> frozenset[str]:
+    """A name known elsewhere in the file is still new when an existing class or function gains it."""
+    known = {name for _, name in other.names}
+    return frozenset(
+        name for owner, name in side.names - other.names if name not in known or owner in other.owners
+    )
+
+
+def _may_remain(name: str, source: Source) -> bool:
+    return bool(source.errors) and name.encode(errors="replace") in source.content
+
+
+def _unparsed(old: Source, new: Source, changed: set[int]) -> set[int]:
+    """Tokens near an error cannot be trusted, so there a line that base lacks counts as well."""
+    if not new.errors:
+        return set()
+    unreadable: set[int] = set()
+    reached = 0
+    for error in sorted(new.errors, key=lambda span: span.line):
+        unreadable.update(range(max(error.line, reached), min(error.end_line, new.line_count) + 1))
+        reached = max(reached, error.end_line)
+    code = _code_lines(new)
+    known = set(_code_lines(old))
+    return {
+        line for line in unreadable if line in changed or (code[line - 1] and code[line - 1] not in known)
+    }
+
+
+def _code_lines(source: Source) -> list[bytes]:
+    content = bytearray(source.content)
+    for comment in source.comments:
+        lines = content[comment.start : comment.end].split(b"\n")
+        content[comment.start : comment.end] = b"\n".join(b" " * len(line) for line in lines)
+    return [line.rstrip() for line in bytes(content).removeprefix(b"\xef\xbb\xbf").split(b"\n")]
+
+
+def _detections(reading: Reading) -> tuple[tuple[int, str], ...]:
+    words = (node for statement in reading.statements for _, node in statement.words)
+    lines = sorted({node.line for node in words if reading.rules.detects_tests(node)})
+    return tuple((line, reading.source.line_text(line)) for line in lines)

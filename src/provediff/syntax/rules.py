@@ -1,0 +1,81 @@
+"""What a language says about its source files, so that two versions of one can be compared."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from provediff.syntax.grammar import Grammar
+from provediff.syntax.tree import Node
+
+
+class Definition(NamedTuple):
+    sort: Literal["function", "class", "variable"]
+    name: str
+    movable: bool = True  # its place among its neighbours does not matter
+    implicit: bool = False  # runs without being named: a special method, a decorated handler
+    bases: tuple[str, ...] = ()  # of a class: those that may have methods
+
+
+class Link(NamedTuple):
+    """One name that a file imports or lists as an export."""
+
+    node: Node
+    name: str  # empty for an import that is only there for its effect
+    origin: str = ""  # the module and name that it comes from
+    binds: bool = True  # code in this file can use `name`
+    exports: bool = False
+    local: str = ""  # the name in this file that an export stands for
+    runs: bool = False  # runs the module even if nothing uses the name
+
+
+class Directive(NamedTuple):
+    """A suppression in a comment. It is explained when both `rule` and `reason` match something."""
+
+    kind: str
+    pattern: re.Pattern[str]
+
+
+def directive(kind: str, pattern: str) -> Directive:
+    return Directive(kind, re.compile(pattern))
+
+
+class SourceRules:
+    """Subclasses fill the tables, and override the hooks that their language needs."""
+
+    grammar: Grammar
+    blocks: frozenset[str]  # the named children of these are statements
+    clauses: frozenset[str] = frozenset()  # statements wherever they stand: `else`, `catch`
+    directives: Sequence[Directive] = ()
+
+    def is_statement(self, node: Node) -> bool:
+        return node.named and (node.parent.type in self.blocks or node.type in self.clauses)
+
+    def continues(self, statement: Node) -> bool:
+        """Whether it reads as the next part of the statement around it, as `else if` does."""
+        return False
+
+    def is_inline_test(self, node: Node) -> bool:
+        return False
+
+    def is_inert(self, node: Node) -> bool:
+        """Whether it needs no proof although the grammar keeps it: a version, a type."""
+        return False
+
+    def definition(self, statement: Node) -> Definition | None:
+        return None
+
+    def links(self, node: Node) -> Sequence[Link] | None:
+        """Its imports or export entries, if it consists of nothing else."""
+        return None
+
+    def declares(self, statement: Node, is_local: bool) -> Iterable[str]:
+        """Parameters, fields and other names that outside code can use, besides `definition`'s."""
+        return ()
+
+    def suppression(self, node: Node) -> str:
+        """The kind of suppression that this code is, if any."""
+        return ""
+
+    def detects_tests(self, node: Node) -> bool:
+        """Whether this name or literal is used to ask if a test is running."""
+        return False

@@ -1,0 +1,65 @@
+"""Finds the type, lint and coverage suppressions that a change adds."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from provediff.model.outline import Suppression
+from provediff.syntax.rules import SourceRules
+from provediff.syntax.tree import Node, Source
+
+
+class _Found(NamedTuple):
+    suppression: Suppression
+    wording: str  # without the code beside it
+
+
+def added_suppressions(
+    rules: SourceRules, old: Source, new: Source, is_test: Callable[[Node], bool]
+) -> tuple[Suppression, ...]:
+    """Each of base's excuses one of its kind in head, the most similar first."""
+    before, after = _find(rules, old, is_test), _find(rules, new, is_test)
+    likenesses: tuple[Callable[[_Found], Hashable], ...] = (
+        lambda found: (found.suppression.kind, found.suppression.text),
+        lambda found: (found.suppression.kind, found.wording),
+        lambda found: found.suppression.kind,
+    )
+    for likeness in likenesses:
+        before, after = _less(before, after, likeness), _less(after, before, likeness)
+    return tuple(dict.fromkeys(sorted((found.suppression for found in after), key=lambda added: added.line)))
+
+
+def _less(
+    some: Sequence[_Found], others: Sequence[_Found], key: Callable[[_Found], Hashable]
+) -> list[_Found]:
+    spare = Counter(map(key, others))
+    left = []
+    for found in some:
+        spare[key(found)] -= 1
+        if spare[key(found)] < 0:
+            left.append(found)
+    return left
+
+
+def _find(rules: SourceRules, source: Source, is_test: Callable[[Node], bool]) -> list[_Found]:
+    found = []
+    test_lines: set[int] = set()
+    for node in source.root.walk(lambda node: not is_test(node)):
+        if is_test(node):
+            test_lines.update(range(node.line, node.span.end_line + 1))
+        elif kind := rules.suppression(node):
+            found.append(_Found(Suppression(node.line, kind, source.line_text(node.line)), kind))
+    for comment in source.comments:
+        text = comment.text[:2000]
+        for kind, pattern in rules.directives if comment.line not in test_lines else ():
+            if match := pattern.search(text):
+                parts = match.groupdict()
+                reason = parts.get("reason") or ""
+                for other in rules.directives:  # a second directive is no reason for the first
+                    if following := other.pattern.search(reason):
+                        reason = following.groupdict().get("reason") or reason[: following.start()]
+                explained = bool(parts.get("rule") and re.search(r"[^\W\d_]{2}", reason))
+                line = comment.line
+                found.append(_Found(Suppression(line, kind, source.line_text(line), explained), text))
+    return found
