@@ -3,10 +3,12 @@
     receipt = provediff.verify("path/to/repository", base="main")
     print(receipt.verdict, [finding.id for finding in receipt.findings])
 
-Importing this package loads nothing else, because agents' hooks start it after every turn.
+Importing this package loads next to nothing, because agents' hooks start it after every turn.
 """
 
 from __future__ import annotations
+
+from provediff.model.version import VERSION
 
 TYPE_CHECKING = False  # as in typing, which is slow to import
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from provediff.model.receipt import Finding, Proof, Receipt
     from provediff.render.json import to_json
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["Finding", "Proof", "ProvediffError", "Receipt", "__version__", "to_json", "verify"]
 
 _HOMES = {

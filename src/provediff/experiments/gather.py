@@ -96,9 +96,9 @@ def _together(matrix: Matrix, *jobs: Callable[[], object]) -> None:
 
 def _before(matrix: Matrix, suite: Trial, lineage: Lineage) -> Trial | None:
     """Base's own run of the old tests that fail on head: were they already failing?"""
-    base_files = matrix.lab.layouts["base"].tree.paths
+    base_files, head_files = matrix.lab.layouts["base"].tree.paths, suite.tests.tree.paths
     failing = [lineage.origin(test) for test in suite.failing() if lineage.novelty(test) != "new"]
-    failing = [test for test in failing if test.file in base_files]
+    failing = [test for test in failing if test.file in base_files or test.file not in head_files]
     if not failing or matrix.assignment.is_new:
         return None
     matrix.say("checking whether the failing tests passed on base")

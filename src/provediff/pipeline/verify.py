@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from provediff import __version__
 from provediff.change import open_snapshot
 from provediff.experiments.gather import gather
 from provediff.experiments.lab import Lab
@@ -17,6 +16,7 @@ from provediff.model.evidence import Evidence
 from provediff.model.options import Options, Progress
 from provediff.model.receipt import SPEC_VERSION, Producer, ProjectSummary, Receipt, Subject, TestCounts
 from provediff.model.tree import Tree
+from provediff.model.version import VERSION
 from provediff.pipeline.planning import plan_work
 from provediff.pipeline.policy import read_policy
 
@@ -40,7 +40,7 @@ def _receipt(evidence: Evidence, with_tail: bool) -> Receipt:
     tails = "\n\n".join(suite.tail for suite in suites if suite.tail)
     return Receipt(
         SPEC_VERSION,
-        Producer("provediff", __version__),
+        Producer("provediff", VERSION),
         Subject(change.base, change.head, change.head_ref),
         judgement.verdict,
         judgement.findings,
