@@ -75,7 +75,7 @@ def main(task="", *arguments):
         os.chdir(TOP)
     if os.name == "nt":  # where exec does not wait
         return subprocess.run(command).returncode
-    os.execv(PYTHON, command)
+    return os.execv(PYTHON, command)
 
 
 if __name__ == "__main__":

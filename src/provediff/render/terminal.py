@@ -37,8 +37,9 @@ _CUTS = (
     {"evidence": 3, "failures": 1, "gaps": 3},
     {"evidence": 2, "proofs": 2, "infos": 2, "risks": 2, "gaps": 2},
     {"explained": 3, "findings": 8},
-    {"wrapped": 1, "proofs": 1, "infos": 1},
+    {"proofs": 1, "infos": 1},
     {"explained": 2, "findings": 6},
+    {"wrapped": 1},
     {"findings": 4},
     {"risks": 1, "gaps": 1, "infos": 0},
     {"explained": 1},
@@ -101,7 +102,16 @@ class _Screen:
     def _findings(self, room: _Room) -> list[str]:
         lines = []
         for index, finding in enumerate(self._serious[: room.findings]):
-            lines += self._explained(finding, room) if index < room.explained else [self._brief(finding)]
+            if index >= room.explained:
+                lines.append(self._brief(finding))
+                continue
+            lines += self._explained(finding, room)
+            # Neighbours that share a next step get it once, after the last of them.
+            step = summary.next_step(finding)
+            following = self._serious[: min(room.findings, room.explained)][index + 1 : index + 2]
+            if step and step not in map(summary.next_step, following):
+                first, *rest = self._wrap(_INDENT, f"Next: {step}", room)
+                lines += [first.replace("Next:", click.style("Next:", bold=True), 1), *rest]
         return lines + [self._brief(finding) for finding in self._infos[: room.infos]]
 
     def _badge(self, finding: Finding) -> str:
@@ -132,9 +142,6 @@ class _Screen:
             rows = 1 if more or len(evidence) * 2 > room.evidence else room.wrapped
             lines += self._wrap(_INDENT, line, replace(room, wrapped=rows), len(more))
             lines[-1] += _dim(more)
-        if step := summary.next_step(finding):
-            first, *rest = self._wrap(_INDENT, f"Next: {step}", room)
-            lines += [first.replace("Next:", click.style("Next:", bold=True), 1), *rest]
         return lines
 
     def _proofs(self, room: _Room) -> list[str]:

@@ -99,7 +99,7 @@ def _private_report(line: str, junit: str, request: RunRequest) -> tuple[str, st
     if junit not in line or "*" in junit:
         raise ProvediffError(
             f"The `junit` path {junit} is outside the repository.",
-            "Have the command write its report inside the project, and give that path from the project's root.",
+            "Have the command write its report inside the project, and give that relative path.",
         )
     private = f"{request.scratch}/junit.xml"
     return line.replace(junit, private), private

@@ -1,0 +1,49 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from provediff.render.markdown import prose, to_markdown
+from tests.render.receipts import REGRESSED, SKIPPED, proving, receipt, saying
+
+MARKUP = [
+    "`",
+    "```",
+    "\n",
+    " ",
+    "<img src=x>",
+    "[a](b)",
+    "@octo",
+    "#12",
+    "*a*",
+    "_",
+    "\\",
+    "1. ",
+    "- ",
+    "www.a.io",
+    "&#64;",
+    "a",
+    "\u202e",
+]
+OURS = {"heading", "paragraph", "bullet_list", "list_item", "inline", "fence"}
+
+
+def test_the_markdown_receipt_leaves_nothing_out():
+    text = to_markdown(receipt(*[SKIPPED] * 50, REGRESSED, proofs=(proving("test_cap"),)))
+    assert text.startswith("## provediff FAIL: ")
+    assert text.count("**WARN**") == 50
+    assert "Failed before at `tests/test_fines.py:13`: `assert fine(60) == 500`" in text
+
+
+def test_names_in_a_sentence_are_set_as_code():
+    assert prose("Ask @octo why `a b` or test_x fails.") == "Ask `@octo` why `a b` or `test_x` fails."
+
+
+@given(st.lists(st.sampled_from(MARKUP), min_size=1))
+def test_the_users_text_makes_no_markup_link_or_mention(parts):
+    text = to_markdown(saying("".join(parts)))
+    assert all(line.isprintable() for line in text.split("\n"))
+    for block in MarkdownIt().parse(text):
+        assert block.type.removesuffix("_open").removesuffix("_close") in OURS
+        for token in block.children or ():
+            assert token.type in {"text", "code_inline", "strong_open", "strong_close"}
+            assert token.type != "text" or not any(mark in token.content for mark in ("@", "#", "www.", "<"))
