@@ -10,6 +10,6 @@ PYTHON = Environment(
     "this interpreter",
     tools={"python": os.environ.get("PROVEDIFF_TEST_PYTHON", sys.executable)},
     # Installed plug-ins would only slow each start; a test that wants one names it with `-p`.
-    variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"},
+    variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
     unset=("PYTEST_ADDOPTS", "PYTEST_CURRENT_TEST", "PYTHONPATH"),
 )

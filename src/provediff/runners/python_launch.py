@@ -73,7 +73,8 @@ def read_run(request: RunRequest, runner: str, outputs: Sequence[Output]) -> Rep
     # Usage errors and a missing runner are only printed.
     failed = (output.stderr for output in outputs if output.exit_code and not report.results)
     printed = strip_escapes(b"\n".join(failed)[-4000:].decode(errors="replace"))
-    lines = [line.strip() for line in printed.splitlines() if line.strip()]
-    if "Traceback (most recent call last):" in lines:
-        lines = lines[-1:]
+    lines = [line.removeprefix("INTERNALERROR> ") for line in printed.splitlines() if line.strip()]
+    frames = [at for at, line in enumerate(lines) if line.startswith('  File "')]
+    if frames:
+        lines = [line for line in lines[frames[-1] :] if not line.startswith(" ")]
     return replace(report, problem="\n".join(lines[-_LAST_WORDS:]) or f"{runner} ended before its tests did")

@@ -7,6 +7,7 @@ import sys
 import unittest
 from collections.abc import Iterator
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
@@ -33,15 +34,6 @@ class Loader(_TestLoader):  # type: ignore[misc]  # the base is untyped, for its
         self._file = ""  # being imported
         self._unloaded: set[str] = set()
         self._found_in: dict[int, tuple[Any, str]] = {}  # by identity, as equal tests can be in two files
-
-    def discover_in(self, folder: str, pattern: str) -> Any:
-        """Folders that are not packages may each hold a module of the same name."""
-        for name, module in list(sys.modules.items()):
-            file = getattr(module, "__dict__", {}).get("__file__") if name.startswith("test") else None
-            twin = os.path.join(folder, f"{name}.py")
-            if file and file != twin and os.path.exists(twin):
-                del sys.modules[name]
-        return self.discover(folder, pattern, folder)
 
     def _find_test_path(self, full_path: str, *args: Any, **options: Any) -> Any:
         is_folder = os.path.isdir(full_path)
@@ -130,10 +122,22 @@ def _may_give_wanted_tests(file: str) -> bool:
 
 
 def _import(name: str, file: str) -> ModuleType:
+    """A file in a folder without __init__.py gets its whole path as its name, where its own will not do."""
     try:
-        return import_module(name)
+        module = import_module(name)
     except ImportError as error:
         if "." in name or "no known parent package" not in str(error):
             raise
-    # A relative import in a folder without __init__.py works when that is a namespace package.
-    return import_module(os.path.splitext(os.path.relpath(file))[0].replace(os.sep, "."))
+        return import_module(_dotted(file))
+    found = getattr(module, "__file__", None) or file
+    if "." in name or os.path.basename(file) == "__init__.py" or os.path.samefile(found, file):
+        return module
+    # Another folder has a module of this name, and unittest finds setUpModule by the name.
+    spec: Any = spec_from_file_location(_dotted(file), file)
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _dotted(file: str) -> str:
+    return os.path.splitext(os.path.relpath(file))[0].replace(os.sep, ".")

@@ -18,6 +18,8 @@ from .unittest_results import Results
 class _ArgumentReader(unittest.TestProgram):
     """Loads what the project's arguments name. Options such as `--failfast` go no further."""
 
+    test: unittest.TestSuite
+
     def runTests(self) -> None:
         return None
 
@@ -52,7 +54,7 @@ def _load(loader: Loader) -> unittest.TestSuite:
     suite = unittest.TestSuite()
     for folder in map(os.path.abspath, REQUEST.options["folders"].splitlines()):
         if REQUEST.wants_folder(folder):
-            suite.addTest(loader.discover_in(folder, REQUEST.options["pattern"]))
+            suite.addTest(loader.discover(folder, REQUEST.options["pattern"], folder))
     return suite
 
 

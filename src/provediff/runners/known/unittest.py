@@ -19,6 +19,7 @@ _MODULES = ("unittest_loader", "unittest_results")
 _PATTERNS = ("test*.py", "*_test.py", "*_tests.py")
 _SEARCHED_FOLDER = re.compile(r"|src|lib|((src|lib)/)?([^/]+/)?(unit_?)?tests?(/.*)?")
 _DATA_FOLDER = re.compile(r"(^|/)(fixtures?|(test_?)?data|examples?|samples?)(/|$)")
+_SWITCH = re.compile(r"-[vqbfc]+|--(verbose|quiet|buffer|failfast|catch|locals)")
 _PROJECT_FILES = ("pyproject.toml", "setup.py")
 
 
@@ -46,7 +47,8 @@ class Unittest(Runner):
         return python_settings(self.name, project.root, tree)
 
     def commands(self, request: RunRequest) -> list[Command]:
-        options = {} if request.plan.args else _discovery(request.project.root, request.tree)
+        names_tests = not all(_SWITCH.fullmatch(arg) for arg in request.plan.args)
+        options = {} if names_tests else _discovery(request.project.root, request.tree)
         return [launch(request, self.name, _MODULES, options)]
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
