@@ -37,10 +37,10 @@ SIDE = {name: text for name, text in other_side(FILES).items() if not name.endsw
 def user(tmp_path_factory):
     need("uv")
     repo = Repo(tmp_path_factory.mktemp("user"), FILES)
-    shell("uv venv -q --no-project", repo.path)
+    shell("uv venv -q --no-project && uv pip install -q pytest hatchling editables setuptools", repo.path)
     shell(
-        "uv pip install -q pytest -e libs/plain -e libs/finder -e libs/strict libs/copied libs/part"
-        " --config-settings-package strict:editable_mode=strict",
+        "uv pip install -q --no-build-isolation -e libs/plain -e libs/finder -e libs/strict"
+        " libs/copied libs/part --config-settings-package strict:editable_mode=strict",
         repo.path,
     )
     (site,) = repo.path.glob(".venv/lib/*/site-packages")
@@ -120,7 +120,8 @@ def test_old_style_links_and_search_paths_are_repointed(tmp_path, monkeypatch):
     (site / "easy-install.pth").write_text("../../../../a\n")
     monkeypatch.setenv("PYTHONPATH", f"{user}/b")
     side = Attached("python", user, tmp_path, other_side(files))
-    code = "import one, two, three, importlib.metadata as m; print(one.SIDE, two.SIDE, three.SIDE, m.version('one'))"
+    code = "import one as a, two as b, three as c, importlib.metadata as m;"
+    code += "print(a.SIDE, b.SIDE, c.SIDE, m.version('one'))"
     assert side.run(f'venv/bin/python -c "{code}"') == "checkout checkout checkout 2"
 
 

@@ -6,37 +6,51 @@ So a link to the user's bytecode is safe: it is read or replaced, never written 
 
 import contextlib
 import os
+import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from provediff.ecosystems.canonical import digest
-from provediff.ecosystems.links import link, remove
+from provediff.ecosystems.links import remove
 from provediff.host.folders import cache_folder
 
 _NEVER_IMPORTED = {"site-packages", "dist-packages", "test", "tests", "idlelib"}
+_SEEDING_SECONDS = 0.7  # most of a large install is never imported; the rest is compiled once, when it is
 
 
-def share(prefix: Path, seen_at: Path, installed: Path) -> None:
-    """Use one store for the installed folder's bytecode, wherever a checkout sees that folder."""
-    store = cache_folder() / "bytecode" / digest(str(installed))[:24]
-    at = prefix / seen_at.relative_to(seen_at.anchor)
-    with contextlib.suppress(OSError):  # only speed is lost
-        if not store.exists():
-            store.mkdir(parents=True)
-            _seed(installed, store)
-        remove(at)
-        at.parent.mkdir(parents=True, exist_ok=True)
-        at.symlink_to(store, target_is_directory=True)
+def share(prefix: Path, installed: Mapping[Path, Path]) -> None:
+    """Use one store for each installed folder (the values), wherever a checkout sees it (the keys)."""
+    stores = cache_folder() / "bytecode"
+    deadline = time.monotonic() + _SEEDING_SECONDS
+    for seen_at, folder in sorted(
+        installed.items(), key=lambda pair: pair[0].name != "_pytest" and pair[0] != pair[1]
+    ):
+        at = prefix / seen_at.relative_to(seen_at.anchor)
+        with contextlib.suppress(OSError):  # only speed is lost
+            if at.is_symlink():
+                at.unlink()
+            if folder.suffix.endswith("-info") or not seen_at.is_dir() or not seen_at.samefile(folder):
+                continue
+            store = stores / digest(str(folder))[:24]
+            if not store.exists():
+                store.mkdir(parents=True)
+                _seed(folder, store, deadline)
+            remove(at)
+            at.parent.mkdir(parents=True, exist_ok=True)
+            at.symlink_to(store, target_is_directory=True)
 
 
-def _seed(installed: Path, store: Path) -> None:
+def _seed(installed: Path, store: Path, deadline: float) -> None:
     for folder, folders, files in os.walk(installed):
+        if time.monotonic() > deadline:
+            return
         folders[:] = [name for name in folders if name not in _NEVER_IMPORTED]
         if os.path.basename(folder) == "__pycache__":
             into = store / Path(folder).parent.relative_to(installed)
             into.mkdir(parents=True, exist_ok=True)
             for name in files:
                 if ".opt-" not in name and "-pytest-" not in name:
-                    link(Path(folder, name), into / name)
+                    os.symlink(os.path.join(folder, name), os.path.join(into, name))
 
 
 def drop_stale(prefix: Path, folder: Path) -> None:

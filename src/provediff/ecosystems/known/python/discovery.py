@@ -9,7 +9,7 @@ from typing import Any
 
 from provediff.ecosystems import layout
 from provediff.ecosystems.known.python import manifests
-from provediff.ecosystems.known.python.packaging_layout import read_layout
+from provediff.ecosystems.known.python.packaging_layout import read_name
 from provediff.ecosystems.layout import strings, table
 from provediff.model.project import Project
 from provediff.model.tree import Tree, join, read_text
@@ -42,7 +42,7 @@ def discover(tree: Tree) -> list[Project]:
     roots = sorted(packaged | _unpackaged(tree, packaged, marked))
     if not roots and layout.is_mostly(tree, (".py",)):
         roots = [""]
-    names = {root: read_layout(tree, root).name for root in roots}
+    names = {root: read_name(tree, root) for root in roots}
     return [
         Project(root, "python", names[root], workspaces.get(root), _uses(tree, root, files[root], names))
         for root in roots

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from provediff.ecosystems.base import SetupRequest
@@ -32,6 +32,7 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
     import_roots = _import_roots(layouts[request.project.root], request)
     start_up = []
     copies: dict[str, Path] = {}
+    mirrored = {Path(interpreter.stdlib): Path(interpreter.stdlib)}
     for number, site in enumerate(interpreter.site_folders()):
         dropped, replaced = _stale_files(site, layouts, request, relocation)
         import_roots += [root for each in replaced for root in each.import_roots]
@@ -40,19 +41,8 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
         sites.mirror(site, into, dropped, relocation)
         if number:
             start_up.append(f"import site; site.addsitedir({str(into)!a})")
-        for entry in entries(into):
-            if (
-                entry.name.isidentifier()
-                and entry.is_dir()
-                and entry.resolve() == (site / entry.name).resolve()
-            ):
-                bytecode.share(prefix, entry, site / entry.name)
-    for each in layouts.values():
-        for package, folder in each.renamed.items():
-            at = main_site.joinpath(*package.split("."))
-            if stays_inside(at, overlay) and not any(main_site.glob("__editable__*finder.py")):
-                at.parent.mkdir(parents=True, exist_ok=True)
-                link(checkout / folder, at)
+        mirrored |= {entry: site / entry.name for entry in entries(into)}
+    _link_renamed_packages(layouts.values(), main_site, checkout)
     start_up += [str(checkout / root) for root in dict.fromkeys(import_roots)]
     (main_site / "~provediff.pth").write_bytes(os.fsencode("\n".join(start_up) + "\n"))
     # Read first, and also by a child process that is started with -I or with no variables.
@@ -62,7 +52,7 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
     commands = {name: target for each in reversed(layouts.values()) for name, target in each.scripts.items()}
     scripts.write_scripts(interpreter, python, commands, relocation)
     doubts = _carry_built_files(list(layouts.values()), copies, request, relocation)
-    bytecode.share(prefix, Path(interpreter.stdlib), Path(interpreter.stdlib))
+    bytecode.share(prefix, mirrored)
     bytecode.drop_stale(prefix, checkout)
     bytecode.drop_stale(prefix, overlay)
     _show_at_usual_places(overlay, install, request)
@@ -90,6 +80,16 @@ def _create(overlay: Path, interpreter: Interpreter) -> Path:
     site = overlay / library / "site-packages"
     site.mkdir(parents=True)
     return site
+
+
+def _link_renamed_packages(layouts: Iterable[Layout], site: Path, checkout: Path) -> None:
+    """No entry of sys.path can serve a package whose folder has another name."""
+    finders = "".join(file.read_text("utf-8", "replace") for file in site.glob("__editable__*finder.py"))
+    for package, folder in (pair for each in layouts for pair in each.renamed.items()):
+        at = site.joinpath(*package.split("."))
+        if f"{package!r}:" not in finders and stays_inside(at, site):
+            at.parent.mkdir(parents=True, exist_ok=True)
+            link(checkout / folder, at)
 
 
 def _import_roots(layout: Layout, request: SetupRequest) -> list[str]:

@@ -18,14 +18,24 @@ class Layout(Struct, frozen=True):
     scripts: dict[str, str]  # command: "module:function"
 
 
-def read_layout(tree: Tree, root: str) -> Layout:
+def read_name(tree: Tree, root: str) -> str:
+    """The distribution's name: empty if it has none, or computes it."""
+    name = _read(tree, root)[2]
+    return normal(name) if re.fullmatch(r"[\w.-]+", name) else ""
+
+
+def _read(tree: Tree, root: str) -> tuple[dict[str, Any], dict[str, Any], str]:
+    """pyproject.toml, the arguments of `setup()`, and the name as written."""
     data = toml(read_text(tree, join(root, "pyproject.toml")))
-    tool = table(data, "tool")
     setup = setup_options(read_text(tree, join(root, "setup.cfg")))
     setup |= setup_arguments(read_text(tree, join(root, "setup.py")))
-    name = str(
-        table(data, "project").get("name") or table(tool, "poetry").get("name") or setup.get("name", "")
-    )
+    name = (setup | table(data, "tool", "poetry") | table(data, "project")).get("name", "")
+    return data, setup, str(name)
+
+
+def read_layout(tree: Tree, root: str) -> Layout:
+    data, setup, name = _read(tree, root)
+    tool = table(data, "tool")
     folders = table(setup, "package_dir") | table(tool, "setuptools", "package-dir")
     renamed = {k: at for k, v in folders.items() if k and (at := resolve(root, str(v))) is not None}
     named = [each for each in (folders.get(""), *_named_roots(tool)) if isinstance(each, str)]
@@ -44,7 +54,7 @@ def read_layout(tree: Tree, root: str) -> Layout:
         scripts[line.partition("=")[0].strip()] = line.partition("=")[2].strip()
     return Layout(
         root,
-        normal(name) if re.fullmatch(r"[\w.-]+", name) else "",
+        read_name(tree, root),
         tuple(dict.fromkeys(roots)),
         renamed,
         {k: v for k, v in scripts.items() if re.fullmatch(r"\w[\w.-]* [\w.]+:[\w.]+", f"{k} {v}")},
