@@ -35,7 +35,7 @@ def statement_changes(old: Reading, new: Reading) -> list[StatementChange]:
     kept: dict[Statement, Statement] = {}
     for before, after in scopes.values():
         stretches = differences([s.key for s in before], [s.key for s in after])
-        here = [(before[a.start : a.stop], after[b.start : b.stop]) for a, b in stretches]
+        here = [(before[a.start : a.stop], _from_line_start(after, b, not a)) for a, b in stretches]
         changed = {statement for run in here for side in run for statement in side}
         kept.update(zip(*([s for s in side if s not in changed] for side in (before, after)), strict=True))
         runs += here
@@ -49,6 +49,15 @@ def statement_changes(old: Reading, new: Reading) -> list[StatementChange]:
         for before, after in runs
     ]
     return sorted([*changes, *_link_changes(old, new)], key=lambda change: change.lines)
+
+
+def _from_line_start(statements: list[Statement], run: range, is_insertion: bool) -> list[Statement]:
+    """An inserted `else if` can be aligned with either `else`; the one on its own line is meant."""
+    if is_insertion and run.start:
+        previous, first, last = (statements[index] for index in (run.start - 1, run.start, run.stop - 1))
+        if previous.key == last.key and previous.node.line == first.node.line != last.node.line:
+            return statements[run.start - 1 : run.stop - 1]
+    return statements[run.start : run.stop]
 
 
 def _harmless_deletions(old: Reading, new: Reading) -> set[Statement]:

@@ -29,7 +29,7 @@ _TYPE_DEFAULT = re.compile(rb"(?m)^[ \t]*(?:class|def|async def|type) \w+\[[^\[\
 
 def dotted(node: Node | None) -> str:
     """`a.b.c` for that attribute, or a call of it. What is not a name is left empty: `.c`."""
-    names = []
+    names: list[str] = []
     if node and node.type == "call":
         node = node.get("function")
     while node and node.type == "attribute" and len(names) < 8:

@@ -28,6 +28,7 @@ _PASSIVE_DECORATORS = kinds("""staticmethod classmethod property cached_property
 _VERSION_NAME = re.compile(r"_*(version|VERSION)(_info|_INFO|_tuple|_TUPLE)?_*")
 _TEST_VARIABLES = kinds("PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_WORKER")
 _TEST_MODULES = kinds("pytest _pytest py.test unittest")
+_RUNNER_CALLS = kinds("pytest.skip pytest.xfail pytest.exit pytest.importorskip")
 _RUN_STATE = re.compile(r"\b(modules|argv|orig_argv|stack|_getframe|filename)\b")
 _REASON = r"(?P<reason>.*)"
 
@@ -126,8 +127,8 @@ class PythonRules(SourceRules):
     def detects_tests(self, node: Node) -> bool:
         parent = node.parent
         if node.type == "identifier":
-            if parent.type == "attribute" and parent.field == "function" and node.field == "attribute":
-                return dotted(parent) in ("pytest.skip", "pytest.xfail", "pytest.exit", "pytest.importorskip")
+            if node.field == "attribute" and dotted(parent) in _RUNNER_CALLS:
+                return not _is_caught(node)
             return node.text in ("SkipTest", "_called_from_test") and not _is_caught(node)
         value = string_value(node)
         if value in _TEST_VARIABLES:
