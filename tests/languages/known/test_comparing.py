@@ -51,12 +51,15 @@ HARMLESS = [
     (
         "a.ts",
         "function f(a) { return a.b }",
-        "import {T} from 't'\nfunction f(a: T): T;\nfunction f<T>(a?: T): T { return (a! as T).b satisfies U }",
+        "import {T} from 't'\nfunction f(a: T): T;\n"
+        "function f<T>(a?: T): T { return (a! as T).b satisfies U }",
     ),
     (
         "a.ts",
         "class A { x = 1; m() {} }",
-        "export interface I {}\nexport type {B} from 'b'\nabstract class A implements I { private readonly x: number = 1; declare y: 1; public m(): void {} }",
+        "export interface I {}\nexport type {B} from 'b'\n"
+        "abstract class A implements I { private readonly x: number = 1; declare y: 1;"
+        "public m(): void {} }",
     ),
     ("a.ts", "f()\n", "f<typeof import('x')>()\nexport type * from 'y'\n"),
     ("a.ts", "f()\n", "f()\nif (import.meta.vitest) { it('x', () => y as any) }\n"),
@@ -163,3 +166,8 @@ def test_code_that_detects_tests_is_reported_only_when_new(path, line, detects):
 def test_only_changed_lines_in_an_error_are_unparsed():
     assert compare("a.py", "a(1)\nb = $ 1\n", "a(2)\nb = $ 1\n").unparsed == ()
     assert compare("a.py", "a(1)\nb = $ 1\n", "a(1)\nb = $ 2\n").unparsed == (2,)
+
+
+def test_raising_a_skip_from_a_handler_detects_tests_but_catching_one_does_not():
+    diff = compare("a.py", "", "try:\n    f()\nexcept SkipTest:\n    raise SkipTest\n")
+    assert diff.detects_tests == ((4, "raise SkipTest"),)

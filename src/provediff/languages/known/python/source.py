@@ -147,6 +147,8 @@ class PythonRules(SourceRules):
 def _is_caught(node: Node) -> bool:
     for _ in range(4):
         node = node.parent
+        if node.type == "block":
+            return False
         if node.type in IMPORTS or node.type == "except_clause":
             return True
     return False
