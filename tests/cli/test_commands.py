@@ -4,7 +4,6 @@ import re
 import signal
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -159,8 +158,7 @@ def test_the_entry_point_loads_no_library_before_it_branches():
         "from provediff.__main__ import *; sys.argv[1:] = ['--version']; main();"
         "print({'click', 'msgspec'} & set(sys.modules))"
     )
-    version = tomllib.loads((TOP / "pyproject.toml").read_text())["project"]["version"]
-    assert done.stdout == f"provediff {version}\nset()\n"
+    assert done.stdout == f"provediff {provediff.__version__}\nset()\n"
 
 
 def test_the_python_api_has_all_that_it_lists():
