@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 
 from provediff.ecosystems import all_ecosystems
 from provediff.ecosystems.base import SetupRequest
@@ -27,9 +26,7 @@ class Attached:
 
 
 def shell(command, folder, variables=None):
-    variables = variables or {k: v for k, v in os.environ.items() if k != "VIRTUAL_ENV"}
-    variables["UV_PYTHON"] = sys.executable if command.startswith("uv venv") else ""
-    variables = {k: v for k, v in variables.items() if v}
+    variables = variables or {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "UV_PYTHON")}
     done = subprocess.run(command, shell=True, cwd=folder, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()

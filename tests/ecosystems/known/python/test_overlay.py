@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from tests.ecosystems.attached import Attached, other_side, record, shell
 from tests.repos import Repo
 from tests.toolchains import need
 
+VENV = f"uv venv -q --no-project -p {shlex.quote(sys.executable)}"
 CODE = 'SIDE = "user"\n\n\ndef main():\n    print(SIDE)\n'
 BACKENDS = {"hatchling": "hatchling.build", "setuptools": "setuptools.build_meta"}
 # name: (build backend, its settings, the package's folder, the package)
@@ -37,9 +39,9 @@ SIDE = {name: text for name, text in other_side(FILES).items() if not name.endsw
 def user(tmp_path_factory):
     need("uv")
     repo = Repo(tmp_path_factory.mktemp("user"), FILES)
-    shell("uv venv -q --no-project && uv pip install -q pytest hatchling editables setuptools", repo.path)
+    shell(f"{VENV} && uv pip install -q -p .venv pytest hatchling editables setuptools", repo.path)
     shell(
-        "uv pip install -q --no-build-isolation -e libs/plain -e libs/finder -e libs/strict"
+        "uv pip install -q -p .venv --no-build-isolation -e libs/plain -e libs/finder -e libs/strict"
         " libs/copied libs/part --config-settings-package strict:editable_mode=strict",
         repo.path,
     )
@@ -114,7 +116,7 @@ def test_old_style_links_and_search_paths_are_repointed(tmp_path, monkeypatch):
     need("uv")
     files = {"requirements.txt": "", "a/one.py": CODE, "b/two.py": CODE, "src/three.py": CODE}
     user = Repo(tmp_path / "user", files).write({"a/one.egg-info/PKG-INFO": "Name: one\nVersion: 2\n"}).path
-    shell("uv venv -q --system-site-packages venv", user)
+    shell(f"{VENV} --system-site-packages venv", user)
     (site,) = user.glob("venv/lib/*/site-packages")
     (site / "one.egg-link").write_text(f"{user}/a\n.")
     (site / "easy-install.pth").write_text("../../../../a\n")
@@ -128,7 +130,7 @@ def test_old_style_links_and_search_paths_are_repointed(tmp_path, monkeypatch):
 def test_a_venv_without_pytest_or_python_is_a_setup_error(tmp_path):
     need("uv")
     user = Repo(tmp_path / "user", {"app.py": ""}).path
-    shell("uv venv -q", user)
+    shell(VENV, user)
     with pytest.raises(SetupError, match=r"pytest is not installed in your \.venv"):
         Attached("python", user, tmp_path, {"app.py": ""}, runner="pytest")
     (user / ".venv/bin/python").unlink()
