@@ -12,7 +12,7 @@ from provediff.model.run import LoadError, Output, Report, RunRequest
 _NO_FILES = re.compile(r"^(Error: )?No (tests|test files) found", re.MULTILINE)
 # Only lines that state an error are quoted, since tests may print secrets.
 _ERROR_LINE = re.compile(
-    r"^\W*((?:\w*Error|ERROR|error|Validation Error|Could not find)\b.*|.*coverage threshold.*|.*bad option.*)",
+    r"^\W*((?:(?:Validation )?\w*(?i:error)|Could not find)\b.*|.*(?:coverage threshold|bad option).*)",
     re.MULTILINE,
 )
 _LONGEST_QUOTE = 300

@@ -192,7 +192,7 @@ def _unquoted_globs(project: Project, tree: Tree, calls: Sequence[Invocation]) -
 
 
 def _expanding(command: Command, globs: Sequence[str]) -> Command:
-    """Leaves these patterns to the shell, as npm does: its `**` is not the runner's, and built files count."""
+    """Leaves these patterns to the shell, as npm does: its `**` differs, and it sees built files."""
     if sys.platform == "win32" or not set(globs) & set(command.argv):
         return command
     words = (word if word in globs else shlex.quote(word) for word in command.argv)

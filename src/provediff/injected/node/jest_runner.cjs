@@ -99,7 +99,7 @@ class FileWatcher {
     if (test.status !== "done") return { ...result, outcome: "skip" };
     if (!test.errors.length) return { ...result, outcome: test.failing ? "skip" : "pass" };
     const [first] = test.errors;
-    const inHook = !this.raised.has(test) && this.thrownByHooks.size > 0 && Array.isArray(first);
+    const inHook = this.thrownByHooks.has(first?.[0]);
     return { ...result, outcome: inHook ? "error" : "fail", ...describeFailure(first) };
   }
 

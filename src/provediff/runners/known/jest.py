@@ -1,4 +1,4 @@
-"""Jest, and the scripts that wrap it. We wrap its test framework, so the configuration stays the project's."""
+"""Jest, and the scripts around it. We wrap its test framework, so its configuration stays as it is."""
 
 from msgspec.structs import replace
 
