@@ -42,6 +42,8 @@ def verify(
     root: str | PathLike[str] | None = None,
     config: str | PathLike[str] | None = None,
     output_tail: bool = False,
+    install: bool = True,
+    sandbox: bool = False,
     progress: Progress | None = None,
 ) -> Receipt:
     """Do what `provediff verify` does when started in `path`; the keywords are its flags.
@@ -71,6 +73,8 @@ def verify(
         root=None if root is None else fspath(root),
         config=None if config is None else fspath(config),
         output_tail=output_tail,
+        install=install,
+        sandbox=sandbox,
     )
     return verify_change(Path(path).resolve(), options, progress or (lambda step: None))
 

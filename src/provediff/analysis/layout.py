@@ -47,6 +47,15 @@ class Layout:
         reader = self._graph.reader(path)
         return bool(reader and reader.is_local(path, module))
 
+    def packages(self, path: str) -> frozenset[str]:
+        """The third-party modules that the file imports."""
+        return self._graph.imports(path).packages if path in self.tree.paths else frozenset()
+
+    def project_packages(self, root: str) -> set[str]:
+        """Those that a project's code and tests import."""
+        files = (path for path in self._graph.readable.get(root, ()) if self.packages(path))
+        return {name for path in files if self.role(path) != "inert" for name in self.packages(path)}
+
     def implicit_support(self, test_file: str) -> tuple[str, ...]:
         """What is loaded for it unasked. An `__init__.py` among these may be source."""
         graph = self._graph

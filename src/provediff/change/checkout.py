@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -55,6 +56,11 @@ class Checkout:
     def tree(self) -> Tree:
         """The files as now arranged."""
         return self._tree
+
+    @property
+    def git_folders(self) -> tuple[Path, ...]:
+        """What its `.git` borrows objects from."""
+        return tuple(self._store.lenders)
 
     def seal(self) -> None:
         """What is untracked now, such as packages and build output, stays until the checkout is released."""

@@ -1,11 +1,13 @@
 """What an ecosystem provides: its projects, and packages for a checkout of one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
+from contextlib import ExitStack
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from provediff.model.options import Progress
 from provediff.model.project import Environment, Plan, Project
 from provediff.model.tree import Tree
 
@@ -17,6 +19,15 @@ class SetupRequest(Struct, frozen=True):
     repository: Path  # the user's own tree, never written to
     checkout: Path  # holds only the tree's files, and what `keeps` names
     cache: Path  # private to this checkout and kept between runs
+    other: Tree | None = None  # the other side, whose tests run here too and may need more packages
+    may_install: bool = True
+    sandboxed: bool = False
+    git_folders: tuple[Path, ...] = ()  # what the checkout's .git borrows its objects from
+    imports: Callable[[], Set[str]] = frozenset  # modules, not the repository's own, that the project imports
+    new_imports: Callable[[], Set[str]] = frozenset  # those that only this side imports
+    say: Progress = lambda step: None  # noqa: E731
+    is_stopping: Callable[[], bool] = bool
+    held: ExitStack = field(default_factory=ExitStack)  # closed when the verification ends
 
 
 class Ecosystem(ABC):

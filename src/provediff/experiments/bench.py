@@ -1,6 +1,7 @@
 """One checkout with a project's packages attached, and single runs in it."""
 
 import json
+import os
 import secrets
 import sys
 import time
@@ -14,6 +15,7 @@ from provediff.experiments.assignment import Way
 from provediff.experiments.overlay import Overlay
 from provediff.formats.locations import places_in, strip_escapes
 from provediff.host.commands import execute, variables_for
+from provediff.host.sandbox import Sandbox
 from provediff.model.project import Environment, Project
 from provediff.model.run import Command, Output, Place, Report, RunRequest, Selection
 from provediff.model.settings import Settings
@@ -22,6 +24,7 @@ from provediff.runners import all_runners
 from provediff.runners.base import injected
 
 _SETUP_FAILED = 125  # as injected/with_setup.py exits
+_OUR_PYTHON = os.path.realpath(sys.executable)  # outside our virtual environment, which a sandbox hides
 _TAIL = 20_000
 
 
@@ -37,11 +40,17 @@ class Run(Struct, frozen=True):
 
 
 class Bench:
-    def __init__(self, project: Project, checkout: Checkout, environment: Environment) -> None:
+    def __init__(
+        self, project: Project, checkout: Checkout, environment: Environment, sandboxed: bool
+    ) -> None:
         self.project = project
         self.checkout = checkout
         self.environment = environment
         self._built: tuple[str, ...] | None = None
+        self._environment_built = False
+        writable = tuple(map(str, (checkout.path, checkout.scratch, checkout.cache)))
+        readable = (*environment.readable, *map(str, checkout.git_folders))
+        self._sandbox = Sandbox(writable, readable) if sandboxed else None
 
     def run(
         self,
@@ -66,17 +75,17 @@ class Bench:
             selection,
             secrets.token_hex(6) if canary else None,
         )
-        variables = {**defaults, **variables_for(self.environment, way.plan.variables)}
+        variables = {**defaults, **variables_for(self.environment, way.plan.variables, sandbox=self._sandbox)}
         started = time.monotonic()
 
         def start(command: Command) -> Output:
-            return execute(command, variables, lambda _: is_over(time.monotonic() - started))
+            return execute(command, variables, lambda _: is_over(time.monotonic() - started), self._sandbox)
 
         if self._built != way.plan.build:
-            for step in way.plan.build:
+            for step in (*(() if self._environment_built else self.environment.build), *way.plan.build):
                 if (output := start(Command((step,), request.folder, shell=True))).exit_code != 0:
                     return _not_built(request, output, time.monotonic() - started)
-            self._built = way.plan.build
+            self._built, self._environment_built = way.plan.build, True
         runner = all_runners()[way.plan.runner]
         outputs = []
         for command in runner.commands(request):
@@ -122,7 +131,7 @@ def _beside_setup(command: Command, request: RunRequest, settings: Settings) -> 
     }
     return replace(
         command,
-        argv=(sys.executable, "-I", "-S", script, json.dumps(job)),
+        argv=(_OUR_PYTHON, "-I", "-S", script, json.dumps(job)),
         shell=False,
         files={**command.files, script: injected("with_setup.py")},
     )

@@ -21,7 +21,9 @@ from provediff.experiments.suite import (
 )
 from provediff.experiments.trial import HUNG, Trial, select
 from provediff.model.change import Side
+from provediff.model.errors import NotInstalledError
 from provediff.model.evidence import UNKNOWN, Gap, HeadTest, Observation, ProjectEvidence
+from provediff.model.project import Environment
 from provediff.model.run import Selection, TestId
 
 
@@ -169,11 +171,17 @@ def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvid
     environments, failures = matrix.benches.environments, matrix.benches.failures
 
     def gap(side: Side) -> Gap | None:
-        return Gap(failures[side].cause, failures[side].fix) if side in failures else None
+        error = failures.get(side)
+        return Gap(error.cause, error.fix, isinstance(error, NotInstalledError)) if error else None
+
+    head = environments.get("head", Environment(""))
+    importers = matrix.benches.new_imports() if head.undeclared else {}
 
     return replace(
         evidence,
-        environment=environments["head"].origin if "head" in environments else None,
+        environment=head.origin or None,
+        missing=head.missing,
+        undeclared=tuple((module, importers.get(module, "")) for module in head.undeclared),
         head_setup=gap("head"),
         base_setup=gap("base"),
         doubts=tuple(sorted({doubt for each in environments.values() for doubt in each.doubts})),

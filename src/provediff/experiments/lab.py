@@ -9,14 +9,16 @@ from provediff.analysis.layout import Layout
 from provediff.change import Checkout, Snapshot
 from provediff.ecosystems import all_ecosystems
 from provediff.ecosystems.base import SetupRequest
-from provediff.experiments.assignment import Assignment
+from provediff.experiments.assignment import Assignment, other
 from provediff.experiments.bench import Bench
+from provediff.experiments.carried_files import carry
 from provediff.experiments.overlay import Overlay, crossing
 from provediff.model.analysis import Analysis
 from provediff.model.change import Side
 from provediff.model.errors import SetupError
-from provediff.model.options import Progress
+from provediff.model.options import Options, Progress
 from provediff.model.project import Environment
+from provediff.model.tree import is_inside
 
 _Seat = tuple[Side, int]
 
@@ -25,26 +27,32 @@ class Lab:
     """Shared by all projects, which take their turns one after another."""
 
     def __init__(
-        self, snapshot: Snapshot, analysis: Analysis, layouts: Mapping[Side, Layout], progress: Progress
+        self,
+        snapshot: Snapshot,
+        analysis: Analysis,
+        layouts: Mapping[Side, Layout],
+        options: Options,
+        progress: Progress,
     ) -> None:
         self.snapshot = snapshot
         self.analysis = analysis
         self.layouts = layouts
+        self.options = options
         self.progress = progress
         self.stopping = threading.Event()
         self.crossings: dict[Side, Overlay] = {
             side: crossing(side, snapshot.change, analysis, layouts) for side in layouts
         }
         self._checkouts: dict[_Seat, Checkout] = {}
-        self._held = ExitStack()
+        self.held = ExitStack()
 
     def close(self) -> None:
-        self._held.close()
+        self.held.close()
 
     def checkout(self, seat: _Seat) -> Checkout:
         if seat not in self._checkouts:
             keeps = [pattern for ecosystem in all_ecosystems().values() for pattern in ecosystem.keeps]
-            self._checkouts[seat] = self._held.enter_context(
+            self._checkouts[seat] = self.held.enter_context(
                 self.snapshot.checkout(seat[0], keeps, str(seat[1]))
             )
         return self._checkouts[seat]
@@ -88,6 +96,19 @@ class Benches:
                 self._busy.remove(seat)
                 self._changed.notify_all()
 
+    def new_imports(self) -> dict[str, str]:
+        """The third-party modules that the project did not import before, each with a file that now does."""
+        base, head, root = self._lab.layouts["base"], self._lab.layouts["head"], self._assignment.project.root
+        added = {
+            name: file.path
+            for file in self._lab.snapshot.change.files
+            if is_inside(file.path, root)
+            for name in head.packages(file.path) - base.packages(file.old_path or "")
+            if head.role(file.path) != "inert"
+        }
+        known = base.project_packages(root) if added else ()
+        return {name: file for name, file in added.items() if name not in known}
+
     def _free_seat(self, code: Side) -> _Seat | None:
         if len(self._busy) >= self.most_at_once:
             return None
@@ -101,13 +122,17 @@ class Benches:
         checkout = self._lab.checkout(seat)
         checkout.arrange()
         try:
+            lab = self._lab
+            if patterns := self._assignment.ways["head"].settings.carry:
+                tracked = lab.layouts["base"].tree.paths | lab.layouts["head"].tree.paths
+                carry(patterns, lab.snapshot.repository, checkout.path, tracked)
             environment = self._attach(code, checkout)
         except SetupError as error:
             self.failures[code] = error
             raise
         checkout.seal()
         self.environments[code] = environment
-        return Bench(self._assignment.project, checkout, environment)
+        return Bench(self._assignment.project, checkout, environment, self._lab.options.sandbox)
 
     def _attach(self, code: Side, checkout: Checkout) -> Environment:
         if not self._ecosystem:
@@ -119,5 +144,14 @@ class Benches:
             self._lab.snapshot.repository,
             checkout.path,
             checkout.cache,
+            self._lab.layouts[other(code)].tree,
+            self._lab.options.install,
+            self._lab.options.sandbox,
+            checkout.git_folders,
+            lambda: self._lab.layouts[code].project_packages(self._assignment.project.root),
+            (lambda: self.new_imports().keys()) if code == "head" else frozenset,
+            self._lab.progress,
+            self._lab.stopping.is_set,
+            self._lab.held,
         )
         return self._ecosystem.attach(request)

@@ -9,14 +9,19 @@ from msgspec.structs import replace
 
 from provediff.host import process
 from provediff.host.git import LOCAL_VARIABLES
+from provediff.host.sandbox import Sandbox
 from provediff.model.project import Environment
 from provediff.model.run import Command, Output
 
 
-def variables_for(environment: Environment, *extra: Mapping[str, str]) -> dict[str, str]:
+def variables_for(
+    environment: Environment, *extra: Mapping[str, str], sandbox: Sandbox | None = None
+) -> dict[str, str]:
     """Our own variables, then the environment's, then each of `extra`."""
     hidden = LOCAL_VARIABLES | set(environment.unset)
     variables = {name: value for name, value in os.environ.items() if name not in hidden}
+    if sandbox:
+        variables = {name: value for name, value in variables.items() if sandbox.admits(name)}
     variables |= environment.variables
     for more in extra:
         variables |= more
@@ -24,7 +29,12 @@ def variables_for(environment: Environment, *extra: Mapping[str, str]) -> dict[s
     return variables
 
 
-def execute(command: Command, variables: Mapping[str, str], is_over: Callable[[float], bool]) -> Output:
+def execute(
+    command: Command,
+    variables: Mapping[str, str],
+    is_over: Callable[[float], bool],
+    sandbox: Sandbox | None = None,
+) -> Output:
     for stale in _matches(command.reports):
         stale.unlink()
     for name, content in command.files.items():
@@ -33,7 +43,10 @@ def execute(command: Command, variables: Mapping[str, str], is_over: Callable[[f
         Path(name).write_bytes(content)
     try:
         everything = {**variables, "PWD": command.cwd, **command.variables}
-        output = process.run(command.argv, command.cwd, everything, is_over, command.shell)
+        argv, shell = command.argv, command.shell
+        if sandbox:
+            argv = tuple(sandbox.wrap(("/bin/sh", "-c", *argv) if shell else argv, command.cwd, everything))
+        output = process.run(argv, command.cwd, everything, is_over, shell and not sandbox)
     finally:
         for name in command.files:
             Path(name).unlink(missing_ok=True)
@@ -44,4 +57,9 @@ def _matches(patterns: tuple[str, ...]) -> Iterator[Path]:
     for pattern in patterns:
         # Only `*` is special: the checkout's own path may hold brackets.
         escaped = "*".join(glob.escape(part) for part in pattern.split("*"))
-        yield from (Path(name) for name in sorted(glob.glob(escaped, recursive=True)) if os.path.isfile(name))
+        yield from (Path(name) for name in sorted(glob.glob(escaped, recursive=True)) if _is_plain_file(name))
+
+
+def _is_plain_file(name: str) -> bool:
+    """A test could leave a link, so that we read for it what the sandbox hides."""
+    return os.path.isfile(name) and not os.path.islink(name)

@@ -9,10 +9,13 @@ from pathlib import Path
 if sys.platform == "win32":
 
     @contextmanager
-    def file_lock(path: Path, wait: bool = True) -> Iterator[bool]:
-        """Gives whether the lock was taken."""
+    def file_lock(path: Path, wait: bool = True, shared: bool = False) -> Iterator[bool]:
+        """Gives whether the lock was taken. A shared one locks nothing: open files cannot be deleted."""
         import filelock
 
+        if shared:
+            yield True
+            return
         lock = filelock.FileLock(path, thread_local=False)
         try:
             lock.acquire(blocking=wait)
@@ -29,12 +32,13 @@ else:
     import fcntl
 
     @contextmanager
-    def file_lock(path: Path, wait: bool = True) -> Iterator[bool]:
+    def file_lock(path: Path, wait: bool = True, shared: bool = False) -> Iterator[bool]:
         """Gives whether the lock was taken."""
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
             try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+                fcntl.flock(descriptor, kind | (0 if wait else fcntl.LOCK_NB))
                 taken = True
             except BlockingIOError:
                 taken = False

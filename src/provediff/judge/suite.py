@@ -72,8 +72,12 @@ def _is_new(project: ProjectEvidence) -> bool:
 def _setup(project: ProjectEvidence, dependencies_changed: bool) -> Iterator[Finding]:
     place = within(project.project.root)
     if gap := project.head_setup:
+        if gap.install_forbidden:
+            yield finding(
+                "deps-not-installed", f"No test could run{place}", detail=gap.cause, next_step=gap.fix
+            )
         # With the same dependencies on both sides, a difference is this machine's luck.
-        if dependencies_changed and project.base_suite and project.base_suite.status != "build-failed":
+        elif dependencies_changed and project.base_suite and project.base_suite.status != "build-failed":
             yield finding("suite-failing", f"Head does not install{place}, and base does", detail=gap.cause)
         else:
             yield finding(
@@ -82,6 +86,12 @@ def _setup(project: ProjectEvidence, dependencies_changed: bool) -> Iterator[Fin
     elif gap := project.base_setup:
         title = f"No test could run on base{place}"
         yield finding("provediff/setup-failed", title, detail=gap.cause, next_step=gap.fix)
+    if project.missing:
+        title = f"Your install{place} lacks a declared dependency"
+        yield finding("deps-not-installed", title, detail=", ".join(project.missing))
+    for module, file in project.undeclared:
+        title = f"{module} is imported and installed here, but declared nowhere"
+        yield finding("provediff/undeclared-dependency", title, file)
     if project.doubts:
         title = f"The checkouts{place} may not hold only their own side's code"
         step = "Rebuild the project in your own tree, then verify again."

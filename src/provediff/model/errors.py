@@ -12,3 +12,7 @@ class ProvediffError(Exception):
 
 class SetupError(ProvediffError):
     """One side has no environment to run tests in. It becomes evidence and never ends the run."""
+
+
+class NotInstalledError(SetupError):
+    """The packages are missing, and --no-install forbids installing them."""

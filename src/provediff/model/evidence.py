@@ -79,6 +79,7 @@ class Suite(Struct, frozen=True):
 class Gap(Struct, frozen=True):
     cause: str
     fix: str = ""
+    install_forbidden: bool = False
 
 
 class ProjectEvidence(Struct, frozen=True):
@@ -92,6 +93,8 @@ class ProjectEvidence(Struct, frozen=True):
     tests: tuple[HeadTest, ...] = ()
     old_tests: tuple[BaseTest, ...] = ()
     base_trouble: str = ""  # why a run on base gave no answer
+    missing: tuple[str, ...] = ()  # as in Environment
+    undeclared: tuple[tuple[str, str], ...] = ()  # a module, and a file that imports it
     doubts: tuple[str, ...] = ()  # why base may not really be base
     notes: tuple[str, ...] = ()  # what was not checked
 

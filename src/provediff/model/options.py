@@ -16,3 +16,5 @@ class Options(Struct, frozen=True, kw_only=True):
     root: str | None = None  # as typed: relative to the folder that verify starts in
     config: str | None = None  # likewise
     output_tail: bool = False
+    install: bool = True
+    sandbox: bool = False

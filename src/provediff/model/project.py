@@ -21,6 +21,10 @@ class Environment(Struct, frozen=True):
     unset: tuple[str, ...] = ()
     path: tuple[str, ...] = ()  # folders that go first on PATH
     tools: dict[str, str] = {}  # "python", "node", ...
+    readable: tuple[str, ...] = ()  # what a sandbox must show for it to work; never the user's whole tree
+    build: tuple[str, ...] = ()  # shell commands that make this side's build output, in the project's root
+    missing: tuple[str, ...] = ()  # declared and imported, but lacking from the project's own install
+    undeclared: tuple[str, ...] = ()  # those of the newly imported that are installed, but declared nowhere
     doubts: tuple[str, ...] = ()  # why the other side's code may leak in; any doubt rules out a PASS
 
 

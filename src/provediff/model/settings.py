@@ -25,4 +25,5 @@ class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     setup_ready_pattern: str | None = None
     setup_wait_sec: float = 5
     timeout_sec: float = 900
+    carry: tuple[str, ...] = ()
     hook: HookSettings = HookSettings()

@@ -145,6 +145,11 @@ def _check_values(settings: Settings) -> None:
         raise _Invalid(f'"setupWaitSec" must be from 0 to {MAX_SECONDS}, not {settings.setup_wait_sec:g}.')
     if settings.hook.max_retries < 0:
         raise _Invalid('"hook.maxRetries" must be 0 or more.')
+    for pattern in settings.carry:
+        parts = pattern.replace("\\", "/").split("/")
+        is_glob = all("**" not in part or part == "**" for part in parts) and set(parts) - {".", ""}
+        if not parts[0] or ".." in parts or ":" in parts[0] or not is_glob:
+            raise _Invalid(f'"carry" has "{pattern}".', "Give paths or globs inside the repository.")
     for name in settings.env:
         if not name or "=" in name:
             raise _Invalid(f'"env" has "{name}", which cannot be the name of a variable.')

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from provediff.change import open_snapshot
 from provediff.experiments.gather import gather
 from provediff.experiments.lab import Lab
+from provediff.host.sandbox import require_sandbox
 from provediff.judge import judge
 from provediff.judge.suite import could_not_start
 from provediff.model.change import Side
@@ -23,12 +24,14 @@ from provediff.pipeline.policy import read_policy
 
 def verify_change(start: Path, options: Options, progress: Progress) -> Receipt:
     started = time.monotonic()
+    if options.sandbox:
+        require_sandbox()
     progress("reading the change")
     with open_snapshot(start, options) as snapshot:
         policy = read_policy(snapshot, start, options)
         trees: dict[Side, Tree] = {"base": snapshot.tree("base"), "head": snapshot.tree("head")}
         work = plan_work(snapshot.change, trees, policy, options.quick)
-        with closing(Lab(snapshot, work.evidence.analysis, work.layouts, progress)) as lab:
+        with closing(Lab(snapshot, work.evidence.analysis, work.layouts, options, progress)) as lab:
             projects = tuple(gather(lab, assignment) for assignment in work.assignments)
     receipt = _receipt(replace(work.evidence, projects=projects), options.output_tail)
     return replace(receipt, seconds=round(time.monotonic() - started, 2))

@@ -27,6 +27,8 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--runner", metavar="NAME", help="Use this test runner instead of detecting one.")
 @click.option("--root", metavar="DIR", type=_PATH, help="Verify only the project in this folder.")
 @click.option("--config", metavar="FILE", type=_PATH, help="Read the settings from this file.")
+@click.option("--no-install", "install", flag_value=False, default=True, help="Use only your own packages.")
+@click.option("--sandbox", is_flag=True, help="Run the tests with no network, secrets or writes elsewhere.")
 @click.option("--strict", is_flag=True, help="Exit 1 on WARN too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 @click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")

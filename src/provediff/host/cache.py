@@ -1,0 +1,142 @@
+"""Folders that take long to make, such as environments, kept under a key.
+
+cache folder/entries/<kind>/
+    <key>/        the content
+    <key>.json    written last, so an entry without it is half-made; its mtime is the last use
+    <key>.make    locked while it is made
+    <key>.use     locked, shared, while it is in use
+"""
+
+import contextlib
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from provediff.host.folders import cache_folder
+from provediff.host.locks import file_lock
+from provediff.model.errors import ProvediffError, SetupError
+
+DEFAULT_GIGABYTES = 10
+_FORMAT = 1
+
+
+class Record(Struct, frozen=True):
+    format: int
+    note: str  # what its maker wants to know when it is reused
+    size: int
+
+
+class Entry(Struct, frozen=True):
+    path: Path
+    note: str
+    size: int
+    last_used: float
+
+
+@contextmanager
+def cached(
+    kind: str, key: str, make: Callable[[Path], str], is_sound: Callable[[Path], bool] = Path.is_dir
+) -> Iterator[Entry]:
+    """`make` fills an empty folder and returns a note. The entry is safe from eviction while it is held."""
+    path = cache_folder() / "entries" / kind / key
+    with contextlib.ExitStack() as held:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(file_lock(_beside(path, "use"), shared=True))
+            with file_lock(_beside(path, "make")):
+                entry = _read(path)
+                if entry and is_sound(path):
+                    _beside(path, "json").touch()
+                else:
+                    entry = _make(path, make)
+                    evict(size_limit())
+        except OSError as error:
+            raise SetupError(
+                f"The cache in {cache_folder()} cannot be written: {error.strerror}.",
+                "Free some space, or set PROVEDIFF_CACHE_DIR to a writable folder.",
+            ) from error
+        yield entry
+
+
+def size_limit() -> int:
+    text = os.environ.get("PROVEDIFF_CACHE_MAX_GB") or str(DEFAULT_GIGABYTES)
+    try:
+        return int(float(text) * (1 << 30))
+    except (ValueError, OverflowError):
+        raise ProvediffError(f'PROVEDIFF_CACHE_MAX_GB is "{text}".', "Set it to a number.") from None
+
+
+def entries() -> list[Entry]:
+    """Most recently used first. Half-made ones come last."""
+    folders = (path for path in cache_folder().glob("entries/*/*") if path.is_dir())
+    found = (_read(path) or Entry(path, "", 0, 0) for path in folders)
+    return sorted(found, key=lambda entry: -entry.last_used)
+
+
+def evict(limit: int) -> list[Entry]:
+    """Deletes what is half-made or beyond the limit, unless a run is using it. Returns what it deleted."""
+    deleted, total = [], 0
+    for entry in entries():
+        total += entry.size
+        if total > limit or not limit or not entry.last_used:
+            with file_lock(_beside(entry.path, "use"), wait=False) as is_idle:
+                if is_idle:
+                    _delete(entry.path)
+                    deleted.append(entry)
+                    total -= entry.size
+    return deleted
+
+
+def folder_size(folder: Path) -> int:
+    size = 0
+    for parent, _, files in os.walk(folder):
+        for name in files:
+            with contextlib.suppress(OSError):
+                size += os.lstat(os.path.join(parent, name)).st_size
+    return size
+
+
+def delete_folder(folder: Path) -> None:
+    """Also one whose folders are read-only, as Go makes them."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        for parent, _, _ in os.walk(folder):
+            os.chmod(parent, stat.S_IRWXU)
+        shutil.rmtree(folder)
+
+
+def _make(path: Path, make: Callable[[Path], str]) -> Entry:
+    _delete(path)
+    path.mkdir()
+    try:
+        note = make(path)
+    except BaseException:
+        _delete(path)
+        raise
+    record, marker = Record(_FORMAT, note, folder_size(path)), _beside(path, "json")
+    marker.write_bytes(msgspec.json.encode(record))
+    return Entry(path, note, record.size, marker.stat().st_mtime)
+
+
+def _read(path: Path) -> Entry | None:
+    marker = _beside(path, "json")
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        record = msgspec.json.decode(marker.read_bytes(), type=Record)
+        if record.format == _FORMAT:
+            return Entry(path, record.note, record.size, marker.stat().st_mtime)
+    return None
+
+
+def _delete(path: Path) -> None:
+    _beside(path, "json").unlink(missing_ok=True)
+    delete_folder(path)
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f"{path.name}.{suffix}")
