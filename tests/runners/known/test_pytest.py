@@ -206,6 +206,7 @@ def test_a_conftest_that_does_not_import_is_a_load_error(tmp_path):
 
 def test_xdist_gives_each_result_once(tmp_path):
     files = {name: text for name, text in MIXED.items() if name != "pytest.py"}
+    files["stove.py"] = "def light():\n    raise OSError\n"  # xdist itself fails on a lone surrogate
     ran = run(tmp_path, files | with_options("-p xdist.plugin -n 2"))
     assert ran.report.finished, ran.printed
     assert "2 workers" in ran.printed or "gw1" in ran.printed

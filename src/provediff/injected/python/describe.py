@@ -40,7 +40,8 @@ def failure(error: BaseException) -> dict[str, Any]:
         message, frames = f"{first['message']}\nin {message}", frames + first["frames"]
     if len(frames) > MOST_FRAMES:
         frames = frames[: MOST_FRAMES // 2] + frames[-MOST_FRAMES // 2 :]
-    return {"message": message[:LONGEST_MESSAGE], "frames": frames}
+    # xdist cannot send a lone surrogate between its processes.
+    return {"message": message[:LONGEST_MESSAGE].encode("utf-8", "replace").decode(), "frames": frames}
 
 
 def definition(function: Any, name: str) -> tuple[str, int] | None:
