@@ -25,7 +25,7 @@ class SetupRequest(Struct, frozen=True):
     git_folders: tuple[Path, ...] = ()  # what the checkout's .git borrows its objects from
     imports: Callable[[], Set[str]] = frozenset  # modules, not the repository's own, that the project imports
     new_imports: Callable[[], Set[str]] = frozenset  # those that only this side imports
-    say: Progress = lambda step: None  # noqa: E731
+    say: Progress = lambda step: None
     is_stopping: Callable[[], bool] = bool
     held: ExitStack = field(default_factory=ExitStack)  # closed when the verification ends
 

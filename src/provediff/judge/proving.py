@@ -8,6 +8,8 @@ from provediff.judge.wording import count, finding, gist, listed, name_of, with_
 from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence
 from provediff.model.receipt import Failure, Finding, Proof
 
+_NO_FILE = "(unknown file)"  # a JUnit report need not name one, and a receipt must
+
 
 def proofs(evidence: Evidence) -> tuple[Proof, ...]:
     """New and changed tests, and old ones that prove the change. Those that prove it come first."""
@@ -87,11 +89,11 @@ def _proof(test: HeadTest) -> Proof:
         verdict: Literal["failing", "skipped", "does-not-constrain"] = (
             "failing" if test.head.failed else "skipped" if "skip" in (head, base) else "does-not-constrain"
         )
-        return Proof(test.id.file, test.id.name, before, after, verdict, test.line)
+        return Proof(test.id.file or _NO_FILE, test.id.name, before, after, verdict, test.line)
     seen = test.on_base
     file, line = (seen.place.file, seen.place.line) if seen.place else (None, None)
     return Proof(
-        test.id.file,
+        test.id.file or _NO_FILE,
         test.id.name,
         before,
         after,

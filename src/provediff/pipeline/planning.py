@@ -51,7 +51,9 @@ class _Planner:
         }
 
     def plan(self, quick: bool) -> Work:
-        comparison = compare(self._change.files, self._layouts["base"], self._layouts["head"], _is_manifest)
+        comparison = compare(
+            self._change.files, self._layouts["base"], self._layouts["head"], self._is_manifest
+        )
         analysis, is_checked = comparison.analysis, self._survey.is_checked
         settings = {
             project: tuple(self._setting_edits(project, ways)) for project, ways in self._ways.items()
@@ -161,13 +163,14 @@ class _Planner:
                 yield SettingEdit(old.get(key), new.get(key))
 
     def _changes_dependencies(self, path: str) -> bool:
-        if not _is_manifest(path):
+        if not self._is_manifest(path):
             return False
         base, head = (self._trees[side].read(path) or b"" for side in ("base", "head"))
         return any(
             e.dependencies(path, base) != e.dependencies(path, head) for e in all_ecosystems().values()
         )
 
-
-def _is_manifest(path: str) -> bool:
-    return any(ecosystem.is_manifest(path) for ecosystem in all_ecosystems().values())
+    def _is_manifest(self, path: str) -> bool:
+        """By its content too: a package may have an ordinary module named setup.py."""
+        content = self._trees["head"].read(path) or self._trees["base"].read(path) or b""
+        return any(each.dependencies(path, content) is not None for each in all_ecosystems().values())

@@ -12,9 +12,9 @@ from provediff.model.tree import Tree
 class Imports(Struct, frozen=True):
     files: frozenset[str] = frozenset()  # what its import statements load
     mentions: frozenset[str] = frozenset()  # what it may load: mock targets, paths in strings
-    packages: frozenset[str] = frozenset()  # imported modules that are neither ours nor the language's own
     unbounded: bool = False  # starts processes, imports dynamically, or has a local import that is missing
     uses_framework: bool = False  # imports a test framework
+    packages: frozenset[str] = frozenset()  # imported modules that are neither ours nor the language's own
 
 
 class ImportReader(ABC):
