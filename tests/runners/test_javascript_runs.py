@@ -158,6 +158,15 @@ it("drops a promise", async () => {
     assert "dropped" in ran.report.problem
 
 
+def test_vitest_reaches_our_set_up_file_from_a_web_environment(tmp_path):
+    files = project_files("vitest", {MAIN: 'it("weighs", () => {});'}) | {
+        "vitest.config.mjs": 'export default { test: { environment: "./web.mjs" } };',
+        "web.mjs": 'export default { name: "web", transformMode: "web", setup: () => ({ teardown() {} }) };',
+    }
+    ran = run("vitest", tmp_path, files, canary="quince")
+    assert (ran.outcomes, ran.report.canary) == ({TestId(MAIN, "weighs"): "pass"}, "failed"), ran.printed
+
+
 @pytest.mark.parametrize("name", ["mocha", "node-test"])
 def test_a_missing_export_is_a_load_error_at_its_import(name, tmp_path):
     files = project_files(name, {}) | {

@@ -7,13 +7,17 @@ const { Draft, emit } = load("./events.cjs");
 const { slashed, wantsFile } = load("./request.cjs");
 const { groupsOf, hasEnded, isWanted, resultOf, testsIn } = load("./vitest_tasks.cjs");
 
-function configure({ config }) {
+function configure(project) {
+  const { config } = project;
   config.includeTaskLocation = true;
   config.bail = 0;
   config.snapshotOptions.updateSnapshot = "none";
   // Our set-up file needs Node, which a browser lacks.
   if (config.browser?.enabled) return;
-  config.setupFiles = [slashed(load.resolve("./vitest_setup.mjs")), ...config.setupFiles];
+  const setupFile = slashed(load.resolve("./vitest_setup.mjs"));
+  config.setupFiles = [setupFile, ...config.setupFiles];
+  // For a DOM environment, Vite serves no file from outside the project unless it is listed here.
+  (project.vite ?? project.server).config.server.fs.allow.push(setupFile);
 }
 
 function suitesIn(suite) {
