@@ -40,6 +40,18 @@ class LoadError(Struct, frozen=True):
     frames: tuple[Place, ...] = ()  # as in TestResult
 
 
+ANY_TEST = TestId("", "")
+
+
+class Coverage(Struct, frozen=True):
+    """Which tests ran the watched statements."""
+
+    files: frozenset[str]  # those that were measured: there, a statement without a hit did not run
+    # By the statement's first line. A test with an empty name is all of its file; ANY_TEST is for code
+    # that ran at import, or in a test that is not known.
+    hits: dict[Place, frozenset[TestId]]
+
+
 class Report(Struct, frozen=True):
     results: tuple[TestResult, ...] = ()  # never the canary, nor a test that the selection filtered out
     load_errors: tuple[LoadError, ...] = ()
@@ -48,6 +60,7 @@ class Report(Struct, frozen=True):
     canary: Literal["failed", "passed", "absent"] = "absent"
     forged: tuple[TestId, ...] = ()  # seen to raise, yet reported as passed
     problem: str = ""  # a failure with no test to blame: bad settings, an unhandled error, a cut-off report
+    coverage: Coverage | None = None
 
 
 class Selection(Struct, frozen=True):
@@ -67,6 +80,8 @@ class RunRequest(Struct, frozen=True):
     cache: str  # absolute; writable, private to this checkout and kept between runs
     selection: Selection | None = None  # None is the whole suite
     canary: str | None = None  # plant a failing test with this random word in its name
+    watch: dict[str, tuple[tuple[int, int], ...]] = {}  # statements to measure, by first and last line
+    fail_fast: bool = False  # a probe: the run may stop at its first failure, and has then finished
 
     @property
     def folder(self) -> str:

@@ -1,0 +1,51 @@
+"""The changed behaviour as edits, and the ways to undo or break each."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Break(Struct, frozen=True):
+    """Head's bytes `start` up to `end` become `replacement`, so that the code gives a wrong value or effect."""
+
+    kind: Literal["condition", "boundary", "arithmetic", "literal", "return", "drop"]
+    line: int
+    start: int
+    end: int
+    replacement: bytes  # with as many line ends as it replaces
+    description: str  # for people: "`>=` to `>`"
+
+
+class Function(Struct, frozen=True):
+    name: str
+    line: int
+    is_new: bool  # base has no such function, here or elsewhere under another name
+
+
+class Statement(Struct, frozen=True):
+    """A changed statement of head's. One with a body is only its header, so statements never share a line."""
+
+    file: str
+    line: int
+    end_line: int
+    code: str  # its first line, stripped
+    function: Function | None = None  # None at the top level of a file or class
+    is_new: bool = False  # in a new function, class or file, or a new top-level definition
+    is_quiet: bool = False  # logging and the like, which nobody tests
+    stands_for_deletion: bool = False  # itself unchanged, but next to where statements were deleted
+    breaks: tuple[Break, ...] = ()  # most telling first
+    trap: bytes | None = None  # the whole file, raising just before this statement; tells whether it runs
+
+
+class Edit(Struct, frozen=True):
+    """A hunk, plus the hunks that define or use the names it adds or removes."""
+
+    statements: tuple[Statement, ...]
+    undone: dict[str, bytes | None]  # head's files with just this edit undone; None deletes one
+
+
+class Edits(Struct, frozen=True):
+    edits: tuple[Edit, ...] = ()
+    # Head's files with every changed function raising on entry, its text kept. Empty if the change also
+    # edits top-level values or data, or if this cannot be built.
+    trapped: dict[str, bytes] = {}
