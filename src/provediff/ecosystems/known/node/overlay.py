@@ -48,8 +48,24 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
             link(checkout / folder, at)
     path = tuple(str(checkout / folder / "node_modules" / ".bin") for folder in upwards(project.root))
     return Environment(
-        install.origin, relocation.search_path("NODE_PATH"), path=path, tools={"node": install.node}
+        install.origin,
+        relocation.search_path("NODE_PATH"),
+        path=path,
+        tools={"node": install.node},
+        readable=_readable([install.source / place for place in places], request)
+        if request.sandboxed
+        else (),
     )
+
+
+def _readable(folders: Sequence[Path], request: SetupRequest) -> tuple[str, ...]:
+    """These node_modules, and the ones elsewhere that they link to, such as a global store's."""
+    found = set(folders)
+    for path in (path for folder in folders for _, path in packages_in(folder) if path.is_symlink()):
+        parts = path.resolve().parts
+        if "node_modules" in parts:
+            found.add(Path(*parts[: parts.index("node_modules") + 1]))
+    return tuple(sorted(str(each) for each in found if not request.repository.is_relative_to(each)))
 
 
 def _declared_links(
