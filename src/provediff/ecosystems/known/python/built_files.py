@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from provediff.ecosystems.links import Relocation, link, stays_inside
+from provediff.ecosystems.links import Relocation, stays_inside
 from provediff.host.git import Git
 from provediff.model.tree import Tree, is_inside
 
@@ -79,10 +79,7 @@ def carry(built: Mapping[str, Path], roots: Sequence[str], tree: Tree, relocatio
             doubts.setdefault(changed, f"{path} was left out: it was built from another version of {changed}")
             continue
         at.parent.mkdir(parents=True, exist_ok=True)
-        if path.endswith(EXTENSIONS):
-            link(file, at)
-        else:
-            shutil.copy(file, at)
+        shutil.copy(file, at)  # a sandbox would not show the target of a link
     return list(doubts.values())
 
 

@@ -11,22 +11,22 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from provediff.ecosystems.canonical import digest
-from provediff.ecosystems.links import remove
-from provediff.host.folders import cache_folder
+from provediff.ecosystems.links import remove, stays_inside
 
 _NEVER_IMPORTED = {"site-packages", "dist-packages", "test", "tests", "idlelib"}
 _SEEDING_SECONDS = 0.7  # most of a large install is never imported; the rest is compiled once, when it is
 
 
-def share(prefix: Path, installed: Mapping[Path, Path]) -> None:
+def share(prefix: Path, installed: Mapping[Path, Path], stores: Path) -> None:
     """Use one store for each installed folder (the values), wherever a checkout sees it (the keys)."""
-    stores = cache_folder() / "bytecode"
     deadline = time.monotonic() + _SEEDING_SECONDS
     for seen_at, folder in sorted(
         installed.items(), key=lambda pair: pair[0].name != "_pytest" and pair[0] != pair[1]
     ):
         at = prefix / seen_at.relative_to(seen_at.anchor)
         with contextlib.suppress(OSError):  # only speed is lost
+            if not stays_inside(at.parent, prefix):
+                continue
             if at.is_symlink():
                 at.unlink()
             if folder.suffix.endswith("-info") or not seen_at.is_dir() or not seen_at.samefile(folder):

@@ -33,6 +33,25 @@ class Interpreter(msgspec.Struct, frozen=True):
             if site in by_place.values() and os.path.isdir(site)
         ]
 
+    def folders(self, private: Path) -> list[Path]:
+        """All that it needs to run, but no folder that holds the `private` one or the home folder."""
+        library = Path(self.stdlib).parent
+        wanted = (
+            self.prefix,
+            self.executable,
+            self.stdlib,
+            library,
+            library.parent,
+            *self.sites,
+            *self.scripts,
+        )
+        hidden = (private.resolve(), Path.home() / ".local")
+        return [
+            folder
+            for folder in dict.fromkeys(map(Path, wanted))
+            if not any(each.is_relative_to(folder.resolve()) for each in hidden)
+        ]
+
 
 _known: dict[str, Interpreter] = {}
 

@@ -15,6 +15,7 @@ from provediff.ecosystems.known.python.interpreter import Interpreter, python_in
 from provediff.ecosystems.known.python.packaging_layout import Layout, read_layout
 from provediff.ecosystems.layout import can_be_root, related
 from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
+from provediff.host.folders import cache_folder
 from provediff.model.project import Environment
 from provediff.model.tree import join
 
@@ -23,7 +24,9 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
     interpreter, checkout = install.interpreter, request.checkout
     relocation = Relocation(install.source, checkout, fixed=[Path(interpreter.prefix)])
     overlay = request.cache / f"venv-{digest([request.project.root])[:8]}"
-    prefix = request.cache / "bytecode"
+    # What sandboxed code compiled stays with its checkout, and is never loaded outside the sandbox.
+    prefix = request.cache / ("bytecode-sandboxed" if request.sandboxed else "bytecode")
+    stores = request.cache / "stores-sandboxed" if request.sandboxed else cache_folder() / "bytecode"
     python = python_in(overlay)
     main_site = _create(overlay, interpreter)
 
@@ -52,7 +55,7 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
     commands = {name: target for each in reversed(layouts.values()) for name, target in each.scripts.items()}
     scripts.write_scripts(interpreter, python, commands, relocation)
     doubts = _carry_built_files(list(layouts.values()), copies, request, relocation)
-    bytecode.share(prefix, mirrored)
+    bytecode.share(prefix, mirrored, stores)
     bytecode.drop_stale(prefix, checkout)
     bytecode.drop_stale(prefix, overlay)
     _show_at_usual_places(overlay, install, request)
@@ -64,9 +67,15 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
         "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED") or "0",
         **relocation.search_path("PYTHONPATH"),
     }
-    unset = ("PYTHONDONTWRITEBYTECODE",)
-    tools = {"python": str(python)}
-    return Environment(install.origin, variables, unset, (str(python.parent),), tools, tuple(doubts))
+    return Environment(
+        install.origin,
+        variables,
+        unset=("PYTHONDONTWRITEBYTECODE",),
+        path=(str(python.parent),),
+        tools={"python": str(python)},
+        readable=tuple(map(str, interpreter.folders(request.repository))),
+        doubts=tuple(doubts),
+    )
 
 
 def _create(overlay: Path, interpreter: Interpreter) -> Path:
