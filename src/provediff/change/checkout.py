@@ -67,10 +67,10 @@ class Checkout:
         with disk_errors_explained():
             self._untracked.seal(self._tracked.untracked())
 
-    def arrange(self, borrowed: Collection[str] = (), written: Mapping[str, bytes] = {}) -> bool:
+    def arrange(self, borrowed: Collection[str] = (), written: Mapping[str, bytes | None] = {}) -> bool:
         """Make this its own side's files, with `borrowed` as the other side has them and `written` on top.
 
-        Returns whether a tracked file was written or deleted.
+        None in `written` deletes a file. Returns whether a tracked file was written or deleted.
         """
         tree = self._arranged(borrowed, written) if borrowed or written else self._own.tree
         with disk_errors_explained():
@@ -140,13 +140,16 @@ class Checkout:
         if repository.shallow_file.is_file():
             shutil.copyfile(repository.shallow_file, folder / "shallow")
 
-    def _arranged(self, borrowed: Collection[str], written: Mapping[str, bytes]) -> GitTree:
+    def _arranged(self, borrowed: Collection[str], written: Mapping[str, bytes | None]) -> GitTree:
         files = dict(self._own.tree.files)
         other = self._other.tree.files
         for path in borrowed:
             files.pop(path, None)
         _overlay(files, {path: other[path] for path in borrowed if path in other})
-        _overlay(files, {path: self._written(path, files.get(path), new) for path, new in written.items()})
+        kept = {path: new for path, new in written.items() if new is not None}
+        for path in written.keys() - kept.keys():
+            files.pop(path, None)
+        _overlay(files, {path: self._written(path, files.get(path), new) for path, new in kept.items()})
         return GitTree(self._store, files)
 
     def _written(self, path: str, old: Content | None, content: bytes) -> Content:

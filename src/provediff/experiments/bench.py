@@ -4,8 +4,9 @@ import json
 import os
 import secrets
 import sys
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from provediff.experiments.overlay import Overlay
 from provediff.formats.locations import places_in, strip_escapes
 from provediff.host.commands import execute, variables_for
 from provediff.host.sandbox import Sandbox
+from provediff.host.warm import WarmProcess
 from provediff.model.project import Environment, Project
 from provediff.model.run import Command, Output, Place, Report, RunRequest, Selection
 from provediff.model.settings import Settings
@@ -37,6 +39,7 @@ class Run(Struct, frozen=True):
     tree: Tree  # the files that it ran on
     built: bool = True  # False when a build step or the `setup` command failed
     build_errors: tuple[Place, ...] = ()
+    warm: bool = False  # it ran in the warm process
 
 
 class Bench:
@@ -46,11 +49,14 @@ class Bench:
         self.project = project
         self.checkout = checkout
         self.environment = environment
+        self.confine_probes = False  # probes use the sandbox even where other runs do not
+        self._sandboxed = sandboxed
         self._built: tuple[str, ...] | None = None
         self._environment_built = False
-        writable = tuple(map(str, (checkout.path, checkout.scratch, checkout.cache)))
-        readable = (*environment.readable, *map(str, checkout.git_folders))
-        self._sandbox = Sandbox(writable, readable) if sandboxed else None
+        self._holds_a_probe = False
+        self._warm: WarmProcess | None = None
+        self._stays_cold = False
+        self._warm_lock = threading.RLock()
 
     def run(
         self,
@@ -60,49 +66,115 @@ class Bench:
         is_over: Callable[[float], bool],
         defaults: Mapping[str, str],
         canary: bool = False,
+        watch: Mapping[str, tuple[tuple[int, int], ...]] = {},
+        fail_fast: bool = False,
+        warm: bool = False,
+        probing: bool = False,
     ) -> Run:
-        """`defaults` are variables that count only where nothing else sets them."""
+        """`defaults` are variables that count only where nothing else sets them.
+
+        `probing` says that the overlay edits the source: all is built again, and memory is capped.
+        A `warm` run that has to be repeated cold gets its time anew.
+        """
         if self.checkout.arrange(overlay.borrowed, overlay.written):
             self._built = None
-        request = RunRequest(
-            self.project,
-            way.plan,
-            self.environment,
-            self.checkout.tree,
-            self.checkout.path.as_posix(),
-            self.checkout.scratch.as_posix(),
-            self.checkout.cache.as_posix(),
-            selection,
-            secrets.token_hex(6) if canary else None,
+            self._environment_built &= not (probing or self._holds_a_probe)
+            self._holds_a_probe = False
+        self._holds_a_probe |= probing
+        word = secrets.token_hex(6) if canary else None
+        request = replace(
+            self._request(way), selection=selection, canary=word, watch=dict(watch), fail_fast=fail_fast
         )
-        variables = {**defaults, **variables_for(self.environment, way.plan.variables, sandbox=self._sandbox)}
+        sandbox = self._sandbox(probing)
+        variables = self._variables(way, defaults, sandbox)
+        if warm and (process := self._warm_process(way, variables, sandbox)):
+            if run := _run_warm(process, request, is_over):
+                return run
+            self._stays_cold = process.is_unfit
+            self.close()
+            self.checkout.arrange(overlay.borrowed, overlay.written)  # without what that attempt left
         started = time.monotonic()
 
         def start(command: Command) -> Output:
-            return execute(command, variables, lambda _: is_over(time.monotonic() - started), self._sandbox)
+            return execute(
+                command, variables, lambda _: is_over(time.monotonic() - started), sandbox, probing
+            )
 
         if self._built != way.plan.build:
             for step in (*(() if self._environment_built else self.environment.build), *way.plan.build):
                 if (output := start(Command((step,), request.folder, shell=True))).exit_code != 0:
                     return _not_built(request, output, time.monotonic() - started)
             self._built, self._environment_built = way.plan.build, True
-        runner = all_runners()[way.plan.runner]
         outputs = []
-        for command in runner.commands(request):
+        for command in all_runners()[way.plan.runner].commands(request):
             outputs.append(output := start(_beside_setup(command, request, way.settings)))
             if way.settings.setup and output.exit_code == _SETUP_FAILED:
                 return _not_built(request, output, time.monotonic() - started)
             if output.exit_code is None:
                 break
-        failed = [output for output in outputs if output.exit_code != 0]
-        return Run(
-            runner.read(request, outputs),
-            failed[-1].exit_code if failed else 0,
-            time.monotonic() - started,
-            "".join(map(_tail, (failed or outputs)[-1:])),
-            request.checkout,
-            request.tree,
-        )
+        return _read(request, outputs, time.monotonic() - started)
+
+    def warm_up(self, way: Way, defaults: Mapping[str, str]) -> None:
+        """Starts the process for warm probes, without waiting for it. Set `confine_probes` first."""
+        sandbox = self._sandbox(probing=True)
+        self._warm_process(way, self._variables(way, defaults, sandbox), sandbox)
+
+    def close(self) -> None:
+        """Ends the warm process. A later warm run starts another."""
+        with self._warm_lock:
+            if self._warm:
+                self._warm.close()
+            self._warm = None
+
+    def _request(self, way: Way) -> RunRequest:
+        checkout = self.checkout
+        path, scratch, cache = (each.as_posix() for each in (checkout.path, checkout.scratch, checkout.cache))
+        return RunRequest(self.project, way.plan, self.environment, checkout.tree, path, scratch, cache)
+
+    def _sandbox(self, probing: bool) -> Sandbox | None:
+        if not (self._sandboxed or (probing and self.confine_probes)):
+            return None
+        writable = tuple(map(str, (self.checkout.path, self.checkout.scratch, self.checkout.cache)))
+        return Sandbox(writable, (*self.environment.readable, *map(str, self.checkout.git_folders)))
+
+    def _variables(self, way: Way, defaults: Mapping[str, str], sandbox: Sandbox | None) -> dict[str, str]:
+        return {**defaults, **variables_for(self.environment, way.plan.variables, sandbox=sandbox)}
+
+    def _warm_process(
+        self, way: Way, variables: Mapping[str, str], sandbox: Sandbox | None
+    ) -> WarmProcess | None:
+        if self._stays_cold or way.settings.setup or way.plan.build or self.environment.build:
+            return None
+        if (command := all_runners()[way.plan.runner].warm(self._request(way))) is None:
+            return None
+        with self._warm_lock:
+            if self._warm is None or self._warm.started_with != (command, variables, sandbox):
+                self.close()
+                self._warm = WarmProcess(command, variables, sandbox)
+            return self._warm
+
+
+def _run_warm(process: WarmProcess, request: RunRequest, is_over: Callable[[float], bool]) -> Run | None:
+    """None where there is any doubt."""
+    started, outputs = time.monotonic(), []
+    for command in all_runners()[request.plan.runner].commands(request):
+        outputs.append(process.execute(command, lambda: is_over(time.monotonic() - started)))
+        if outputs[-1].exit_code is None:
+            return None
+    run = _read(request, outputs, time.monotonic() - started)
+    return replace(run, warm=True) if run.report.finished or run.report.load_errors else None
+
+
+def _read(request: RunRequest, outputs: Sequence[Output], seconds: float) -> Run:
+    failed = [output for output in outputs if output.exit_code != 0]
+    return Run(
+        all_runners()[request.plan.runner].read(request, outputs),
+        failed[-1].exit_code if failed else 0,
+        seconds,
+        "".join(map(_tail, (failed or outputs)[-1:])),
+        request.checkout,
+        request.tree,
+    )
 
 
 def _tail(output: Output) -> str:

@@ -16,14 +16,14 @@ from provediff.syntax.prune import splice_tests
 
 class Overlay(Struct, frozen=True):
     borrowed: frozenset[str] = frozenset()  # taken whole from the other side
-    written: dict[str, bytes] = {}
+    written: dict[str, bytes | None] = {}  # laid on top; None deletes a file
 
 
 def crossing(code: Side, change: Change, analysis: Analysis, layouts: Mapping[Side, Layout]) -> Overlay:
     """What turns a checkout of `code` into that code under the other side's tests and test settings."""
     host, donor = layouts[code], layouts[other(code)]
     borrowed = set(analysis.test_side)
-    written: dict[str, bytes] = {}
+    written: dict[str, bytes | None] = {}
     for edit in analysis.settings:
         for setting in filter(None, (edit.old, edit.new)):
             own, given = (

@@ -2,10 +2,15 @@
 
 Each line is written at once, so a run that is killed still tells how far it came. Files are absolute, or
 relative to the project's root. A run has finished when every `begin` has its `end`.
+
+Coverage: `measured` names a file in which every watched statement that runs gets a `hit`, and `unmeasured`,
+from any process, takes that back. A `hit` has the test's `file` and `name` (no name for all of a test file,
+neither for any test), and in `frames` the first line of each statement that it ran.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from typing import Literal
 
 import msgspec
@@ -13,11 +18,34 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.formats.locations import places_in, repository_path, strip_escapes
-from provediff.model.run import LoadError, Outcome, Output, Place, Report, RunRequest, TestId, TestResult
+from provediff.model.run import (
+    ANY_TEST,
+    Coverage,
+    LoadError,
+    Outcome,
+    Output,
+    Place,
+    Report,
+    RunRequest,
+    TestId,
+    TestResult,
+)
 
 
 class Event(Struct, frozen=True):
-    event: Literal["begin", "end", "start", "result", "load-error", "canary", "forged", "problem"]
+    event: Literal[
+        "begin",
+        "end",
+        "start",
+        "result",
+        "load-error",
+        "canary",
+        "forged",
+        "problem",
+        "measured",
+        "unmeasured",
+        "hit",
+    ]
     file: str = ""
     name: str = ""
     outcome: Outcome = "pass"  # of a result or a canary
@@ -62,6 +90,30 @@ def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
         canary="passed" if "pass" in canaries else "failed" if "fail" in canaries else "absent",
         forged=tuple(map(test_id, of("forged"))),
         problem="\n".join(dict.fromkeys(strip_escapes(event.message) for event in of("problem"))),
+        coverage=_coverage(request, events, results),
+    )
+
+
+def _coverage(request: RunRequest, events: Sequence[Event], results: Sequence[TestResult]) -> Coverage | None:
+    def files(kind: str) -> set[str | None]:
+        return {_path(request, event.file) for event in events if event.event == kind}
+
+    if not (measured := files("measured")):
+        return None
+    path = cache(partial(_path, request))
+    namesakes: dict[TestId, list[TestId]] = {}
+    for result, numbered in zip(results, number_duplicates(results), strict=True):
+        namesakes.setdefault(result.id, []).append(numbered.id)
+    hits: dict[Place, set[TestId]] = {}
+    for event in (event for event in events if event.event == "hit"):
+        file = path(event.file)
+        test = TestId(file, event.name) if file else ANY_TEST
+        for source, line in event.frames:
+            if (watched := path(source)) and watched in request.watch:
+                hits.setdefault(Place(watched, line), set()).update(namesakes.get(test, [test]))
+    return Coverage(
+        frozenset(request.watch).intersection(measured - files("unmeasured")),
+        {place: frozenset(tests) for place, tests in hits.items()},
     )
 
 

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -34,19 +34,38 @@ def execute(
     variables: Mapping[str, str],
     is_over: Callable[[float], bool],
     sandbox: Sandbox | None = None,
+    capped: bool = False,
 ) -> Output:
-    for stale in _matches(command.reports):
-        stale.unlink()
+    everything = variables_of(command, variables)
+    argv, shell = argv_of(command, everything, sandbox), command.shell and not sandbox
+    return with_files(command, lambda: process.run(argv, command.cwd, everything, is_over, shell, capped))
+
+
+def variables_of(command: Command, variables: Mapping[str, str]) -> dict[str, str]:
+    return {**variables, "PWD": command.cwd, **command.variables}
+
+
+def argv_of(command: Command, variables: Mapping[str, str], sandbox: Sandbox | None) -> Sequence[str]:
+    if not sandbox:
+        return command.argv
+    argv = ("/bin/sh", "-c", *command.argv) if command.shell else command.argv
+    return sandbox.wrap(argv, command.cwd, variables)
+
+
+def write_files(command: Command) -> None:
     for name, content in command.files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).unlink(missing_ok=True)
         Path(name).write_bytes(content)
+
+
+def with_files(command: Command, run: Callable[[], Output]) -> Output:
+    """Calls `run` while the command's files are in place, and adds its reports."""
+    for stale in _matches(command.reports):
+        stale.unlink()
+    write_files(command)
     try:
-        everything = {**variables, "PWD": command.cwd, **command.variables}
-        argv, shell = command.argv, command.shell
-        if sandbox:
-            argv = tuple(sandbox.wrap(("/bin/sh", "-c", *argv) if shell else argv, command.cwd, everything))
-        output = process.run(argv, command.cwd, everything, is_over, shell and not sandbox)
+        output = run()
     finally:
         for name in command.files:
             Path(name).unlink(missing_ok=True)

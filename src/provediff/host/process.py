@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -19,35 +20,46 @@ MAX_OUTPUT = 64 << 20  # kept of each stream: half from its start and half from 
 NOT_FOUND = 127
 _MARK = "PROVEDIFF_RUN"
 _POLL_SECONDS = 0.1
+_MOST_MEMORY = 4 << 30
+_WEIGH_SECONDS = 0.25
 
 
 class Process:
     """A started command. Output goes through pipes that are always drained, so it never blocks."""
 
     def __init__(
-        self, argv: Sequence[str], cwd: str, variables: Mapping[str, str], shell: bool = False
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        variables: Mapping[str, str],
+        shell: bool = False,
+        listens: bool = False,
     ) -> None:
-        self._mark = f"{_MARK}_{secrets.token_hex(8)}"
-        self._started = time.monotonic()
+        self.mark = new_mark()
+        self._started = self._weighed = time.monotonic()
         self._born = time.time()
         program = argv[0] if shell else shutil.which(argv[0], path=variables.get("PATH")) or argv[0]
         self._child = subprocess.Popen(
             program if shell else [program, *argv[1:]],
             shell=shell,
             cwd=cwd,
-            env={**variables, self._mark: "1"},
-            stdin=subprocess.DEVNULL,
+            env={**variables, self.mark: "1"},
+            stdin=subprocess.PIPE if listens else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
         )
-        self._streams = [_Drain(pipe) for pipe in (self._child.stdout, self._child.stderr) if pipe]
+        self._news = threading.Event()
+        self._streams = [
+            _Drain(pipe, self._news) for pipe in (self._child.stdout, self._child.stderr) if pipe
+        ]
         self._exited = threading.Event()
         threading.Thread(target=self._reap, daemon=True).start()
 
     def _reap(self) -> None:
         self._child.wait()
         self._exited.set()
+        self._news.set()
 
     @property
     def seconds(self) -> float:
@@ -55,6 +67,39 @@ class Process:
 
     def printed(self) -> bytes:
         return b"\n".join(stream.content() for stream in self._streams)
+
+    def is_too_large(self) -> bool:
+        """By resident size: V8, Go and the JVM reserve far more address space than they use."""
+        if time.monotonic() - self._weighed < _WEIGH_SECONDS:
+            return False
+        self._weighed, sizes = time.monotonic(), [0]
+        with contextlib.suppress(psutil.Error):
+            top = psutil.Process(self._child.pid)
+            for member in (top, *top.children(recursive=True)):
+                with contextlib.suppress(psutil.Error):
+                    sizes.append(member.memory_info().rss)
+        # A parallel build is many processes of a modest size.
+        most_in_all: int = max(_MOST_MEMORY, psutil.virtual_memory().total // 2)
+        return max(sizes) > _MOST_MEMORY or sum(sizes) > most_in_all
+
+    def ask(
+        self, line: bytes, answer: re.Pattern[bytes], is_over: Callable[[], bool]
+    ) -> tuple[bytes, bytes] | None:
+        """Its stdout and stderr since the last question, once it prints `answer`. None if it never does."""
+        threading.Thread(target=self._tell, args=(line,), daemon=True).start()  # it may not be reading
+        stdout, stderr = self._streams
+        while not answer.search(stdout.last_words()):
+            if self._exited.is_set() or is_over():
+                return None
+            self._news.wait(_POLL_SECONDS)
+            self._news.clear()
+        return stdout.take(), stderr.take()
+
+    def _tell(self, line: bytes) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            if self._child.stdin:
+                self._child.stdin.write(line)
+                self._child.stdin.flush()
 
     def wait(self, is_over: Callable[[float], bool]) -> int | None:
         """Its exit code, or None once `is_over(seconds)` says so while it still runs."""
@@ -75,25 +120,39 @@ class Process:
             with contextlib.suppress(psutil.Error):
                 stray.kill()
         self._exited.wait()
+        if self._child.stdin:
+            with contextlib.suppress(OSError):
+                self._child.stdin.close()
         stdout, stderr = (stream.finish() for stream in self._streams)
         return Output(exit_code, stdout, stderr, seconds=seconds)
 
     def _descendants(self) -> list[psutil.Process]:
-        """A daemon leaves its parent and its process group, but keeps the mark in its environment."""
         found = []
         if not self._exited.is_set():
             with contextlib.suppress(psutil.Error):
                 found = psutil.Process(self._child.pid).children(recursive=True)
-        for pid in psutil.pids():
-            with contextlib.suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                if process.create_time() > self._born - 2 and self._mark in process.environ():
-                    found.append(process)
-        return found
+        return found + marked(self.mark, self._born)
+
+
+def new_mark() -> str:
+    return f"{_MARK}_{secrets.token_hex(8)}"
+
+
+def marked(mark: str, since: float) -> list[psutil.Process]:
+    """A daemon leaves its parent and its process group, but keeps the mark in its environment."""
+    found = []
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.create_time() > since - 2 and mark in process.environ():
+                found.append(process)
+    return found
 
 
 class _Drain:
-    def __init__(self, pipe: IO[bytes]) -> None:
+    def __init__(self, pipe: IO[bytes], news: threading.Event) -> None:
+        self._news = news
+        self._lock = threading.Lock()
         self._start = bytearray()
         self._end = bytearray()
         self._thread = threading.Thread(target=self._read, args=(pipe,), daemon=True)
@@ -102,11 +161,22 @@ class _Drain:
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
             while chunk := os.read(pipe.fileno(), 1 << 16):
-                if len(self._start) < MAX_OUTPUT // 2:
-                    self._start += chunk
-                else:
-                    self._end += chunk
-                    del self._end[: -MAX_OUTPUT // 2]
+                with self._lock:
+                    if len(self._start) < MAX_OUTPUT // 2:
+                        self._start += chunk
+                    else:
+                        self._end += chunk
+                        del self._end[: -MAX_OUTPUT // 2]
+                self._news.set()
+
+    def last_words(self) -> bytes:
+        with self._lock:
+            return bytes(self._start[-(1 << 16) :] + self._end[-(1 << 16) :])
+
+    def take(self) -> bytes:
+        with self._lock:
+            content, self._start, self._end = self.content(), bytearray(), bytearray()
+        return content
 
     def content(self) -> bytes:
         return bytes(self._start + self._end)
@@ -123,14 +193,18 @@ def run(
     variables: Mapping[str, str],
     is_over: Callable[[float], bool],
     shell: bool = False,
+    capped: bool = False,
 ) -> Output:
-    """A program that cannot be started gives the shell's exit code for that."""
+    """A program that cannot be started gives the shell's exit code for that.
+
+    One that is `capped` is stopped, as at its deadline, when it takes too much memory.
+    """
     try:
         process = Process(argv, cwd, variables, shell)
     except OSError as error:
         return Output(NOT_FOUND, stderr=f"{argv[0]}: command not found ({error.strerror})".encode())
     try:
-        process.wait(is_over)
+        process.wait(lambda seconds: is_over(seconds) or (capped and process.is_too_large()))
     finally:
         output = process.stop()
     return output

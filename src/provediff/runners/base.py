@@ -32,6 +32,21 @@ class Runner(ABC):
         A failure must not stop the other tests, and the canary must not change the exit code.
         """
 
+    def warm(self, request: RunRequest) -> Command | None:
+        """A long-lived process that carries out this runner's commands faster, with the same results.
+
+        It must not depend on the selection or the arrangement, as it is restarted when the Command differs.
+        Its `files` belong in `request.cache`: scratch is emptied, and the checkout changes, between jobs.
+
+        A job is one line of JSON on its stdin: `argv`, `cwd` and `variables` (the whole environment) of a
+        Command from `commands`, and a `token`. That Command's files are written first and its reports are
+        read afterwards, as in a cold run. What it prints meanwhile is the job's output. Once the reports
+        are complete it prints the line `TOKEN EXIT_CODE` on stdout, or `TOKEN cold` to be ended and never
+        asked again. It exits when stdin closes. A job that runs out of time, or whose report is neither
+        finished nor has a load error, ends the process and is repeated cold.
+        """
+        return None
+
     @abstractmethod
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
         """Never raises: what was cut off or garbled gives the results so far and a `problem`."""
