@@ -1,8 +1,17 @@
 """The changed behaviour as edits, and the ways to undo or break each."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+
+
+class Patch(Struct, frozen=True, order=True):
+    """Head's bytes `start` up to `end` become `replacement`."""
+
+    start: int
+    end: int
+    replacement: bytes
 
 
 class Break(Struct, frozen=True):
@@ -14,6 +23,16 @@ class Break(Struct, frozen=True):
     end: int
     replacement: bytes  # with as many line ends as it replaces
     description: str  # for people: "`>=` to `>`"
+
+
+def apply(content: bytes | None, patches: Iterable[Patch | Break]) -> bytes:
+    """`content` is head's file, or None if it has none. The patches are in order and do not overlap."""
+    content = content or b""
+    parts, position = [], 0
+    for patch in patches:
+        parts += [content[position : patch.start], patch.replacement]
+        position = patch.end
+    return b"".join([*parts, content[position:]])
 
 
 class Function(Struct, frozen=True):
@@ -34,18 +53,18 @@ class Statement(Struct, frozen=True):
     is_quiet: bool = False  # logging and the like, which nobody tests
     stands_for_deletion: bool = False  # itself unchanged, but next to where statements were deleted
     breaks: tuple[Break, ...] = ()  # most telling first
-    trap: bytes | None = None  # the whole file, raising just before this statement; tells whether it runs
+    trap: tuple[Patch, ...] = ()  # raises just before this statement, to tell whether it runs; may be empty
 
 
 class Edit(Struct, frozen=True):
     """A hunk, plus the hunks that define or use the names it adds or removes."""
 
     statements: tuple[Statement, ...]
-    undone: dict[str, bytes | None]  # head's files with just this edit undone; None deletes one
+    undone: dict[str, tuple[Patch, ...] | None]  # what undoes just this edit, by file; None deletes one
 
 
 class Edits(Struct, frozen=True):
     edits: tuple[Edit, ...] = ()
-    # Head's files with every changed function raising on entry, its text kept. Empty if the change also
+    # Makes every changed function raise on entry, its text kept. Empty if the change also
     # edits top-level values or data, or if this cannot be built.
-    trapped: dict[str, bytes] = {}
+    trapped: dict[str, tuple[Patch, ...]] = {}
