@@ -44,6 +44,8 @@ def verify(
     output_tail: bool = False,
     install: bool = True,
     sandbox: bool = False,
+    probes: int | None = None,
+    cache: bool = True,
     progress: Progress | None = None,
 ) -> Receipt:
     """Do what `provediff verify` does when started in `path`; the keywords are its flags.
@@ -55,10 +57,12 @@ def verify(
     from pathlib import Path
 
     from provediff.model.errors import ProvediffError
-    from provediff.model.options import Options
+    from provediff.model.options import DEFAULT_PROBES, Options
 
     if working and head is not None:
         raise ProvediffError("--working and --head both say what to verify.", "Give only one of them.")
+    if probes is not None and probes < 0:
+        raise ProvediffError(f"--probes is {probes}.", "Give 0 or more.")
     if not Path(path).is_dir():
         raise ProvediffError(f"{fspath(path)} is not a folder.", "Give a folder inside a git repository.")
 
@@ -75,6 +79,8 @@ def verify(
         output_tail=output_tail,
         install=install,
         sandbox=sandbox,
+        probes=DEFAULT_PROBES if probes is None else probes,
+        cache=cache,
     )
     return verify_change(Path(path).resolve(), options, progress or (lambda step: None))
 

@@ -15,7 +15,7 @@ from provediff.change.slots import run_folder, take_slot
 from provediff.change.store import SUBMODULE, Entries, Entry, Store
 from provediff.change.trees import GitTree, flatten
 from provediff.model.change import Change, FileChange, Side
-from provediff.model.errors import ProvediffError
+from provediff.model.errors import NoChangeError
 from provediff.model.options import Options
 from provediff.model.tree import Tree
 
@@ -53,13 +53,6 @@ class Snapshot:
             "head": self._version(head_commit, head_tree, head),
         }
         files = self._changed_files(base_tree, base)
-        if not files:
-            raise ProvediffError(
-                f"There is nothing to verify: {options.head or 'this branch'} changes no file "
-                f"since {revisions.base_name}.",
-                "Name an earlier commit with --base, such as `--base HEAD~1` for the last commit."
-                + (" For your uncommitted edits, use --working instead of --head." if uncommitted else ""),
-            )
         self.change = Change(base_commit, head_commit, head_ref, files, uncommitted)
 
     def tree(self, side: Side) -> Tree:
@@ -106,7 +99,7 @@ class Snapshot:
 
 
 @contextmanager
-def open_snapshot(start: Path, options: Options) -> Iterator[Snapshot]:
+def open_snapshot(start: Path, options: Options, may_be_empty: bool = False) -> Iterator[Snapshot]:
     repository = locate(start)
     revisions = resolve(repository, options)
     with run_folder(repository.top) as folder, ExitStack() as stack:
@@ -114,4 +107,12 @@ def open_snapshot(start: Path, options: Options) -> Iterator[Snapshot]:
             store = Store(folder, repository)
             stack.callback(store.close)
             snapshot = Snapshot(store, repository, revisions, options)
+        if not snapshot.change.files and not may_be_empty:
+            hint = " For your uncommitted edits, use --working instead of --head."
+            raise NoChangeError(
+                f"There is nothing to verify: {options.head or 'this branch'} changes no file "
+                f"since {revisions.base_name}.",
+                "Name an earlier commit with --base, such as `--base HEAD~1` for the last commit."
+                + (hint if snapshot.change.uncommitted else ""),
+            )
         yield snapshot

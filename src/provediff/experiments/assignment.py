@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from provediff.model.analysis import TestEdit
 from provediff.model.change import Side
+from provediff.model.edits import Edits
 from provediff.model.project import Plan, Project
 from provediff.model.settings import Settings
 
@@ -22,6 +23,7 @@ class Assignment(Struct, frozen=True):
     changed_tests: dict[Side, tuple[str, ...]]  # files with tests to run on the other side's code
     reaching: tuple[str, ...]  # head's test files that can run changed code
     nearest: tuple[str, ...]  # those of them that import it
+    changed_edits: Edits  # those that its tests can vouch for
     needs_proof: bool
     way_changed: bool  # test settings differ, so any of base's tests may have been switched off
     everything_affected: bool  # by settings or dependencies

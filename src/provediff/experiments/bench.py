@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from provediff.experiments.assignment import Way
 from provediff.experiments.overlay import Overlay
 from provediff.formats.locations import places_in, strip_escapes
 from provediff.host.commands import execute, variables_for
-from provediff.host.sandbox import Sandbox
+from provediff.host.sandbox import Sandbox, WriteGuard, why_unavailable
 from provediff.host.warm import WarmProcess
 from provediff.model.project import Environment, Project
 from provediff.model.run import Command, Output, Place, Report, RunRequest, Selection
@@ -44,12 +45,17 @@ class Run(Struct, frozen=True):
 
 class Bench:
     def __init__(
-        self, project: Project, checkout: Checkout, environment: Environment, sandboxed: bool
+        self,
+        project: Project,
+        checkout: Checkout,
+        environment: Environment,
+        sandboxed: bool,
+        repository: Path,
     ) -> None:
         self.project = project
         self.checkout = checkout
         self.environment = environment
-        self.confine_probes = False  # probes use the sandbox even where other runs do not
+        self._repository = repository
         self._sandboxed = sandboxed
         self._built: tuple[str, ...] | None = None
         self._environment_built = False
@@ -89,6 +95,8 @@ class Bench:
         variables = self._variables(way, defaults, sandbox)
         if warm and (process := self._warm_process(way, variables, sandbox)):
             if run := _run_warm(process, request, is_over):
+                if run.exit_code is None:
+                    self.close()
                 return run
             self._stays_cold = process.is_unfit
             self.close()
@@ -105,8 +113,8 @@ class Bench:
                 if (output := start(Command((step,), request.folder, shell=True))).exit_code != 0:
                     return _not_built(request, output, time.monotonic() - started)
             self._built, self._environment_built = way.plan.build, True
-        outputs = []
-        for command in all_runners()[way.plan.runner].commands(request):
+        outputs: list[Output] = []
+        for command in all_runners()[way.plan.runner].steps(request, outputs):
             outputs.append(output := start(_beside_setup(command, request, way.settings)))
             if way.settings.setup and output.exit_code == _SETUP_FAILED:
                 return _not_built(request, output, time.monotonic() - started)
@@ -115,7 +123,7 @@ class Bench:
         return _read(request, outputs, time.monotonic() - started)
 
     def warm_up(self, way: Way, defaults: Mapping[str, str]) -> None:
-        """Starts the process for warm probes, without waiting for it. Set `confine_probes` first."""
+        """Starts the process for warm probes, without waiting for it."""
         sandbox = self._sandbox(probing=True)
         self._warm_process(way, self._variables(way, defaults, sandbox), sandbox)
 
@@ -132,10 +140,10 @@ class Bench:
         return RunRequest(self.project, way.plan, self.environment, checkout.tree, path, scratch, cache)
 
     def _sandbox(self, probing: bool) -> Sandbox | None:
-        if not (self._sandboxed or (probing and self.confine_probes)):
-            return None
         writable = tuple(map(str, (self.checkout.path, self.checkout.scratch, self.checkout.cache)))
-        return Sandbox(writable, (*self.environment.readable, *map(str, self.checkout.git_folders)))
+        if self._sandboxed:
+            return Sandbox(writable, (*self.environment.readable, *map(str, self.checkout.git_folders)))
+        return WriteGuard(writable, (str(self._repository),)) if probing and not why_unavailable() else None
 
     def _variables(self, way: Way, defaults: Mapping[str, str], sandbox: Sandbox | None) -> dict[str, str]:
         return {**defaults, **variables_for(self.environment, way.plan.variables, sandbox=sandbox)}
@@ -160,16 +168,18 @@ def _run_warm(process: WarmProcess, request: RunRequest, is_over: Callable[[floa
     for command in all_runners()[request.plan.runner].commands(request):
         outputs.append(process.execute(command, lambda: is_over(time.monotonic() - started)))
         if outputs[-1].exit_code is None:
-            return None
+            seconds = time.monotonic() - started
+            return replace(_read(request, outputs, seconds), warm=True) if is_over(seconds) else None
     run = _read(request, outputs, time.monotonic() - started)
     return replace(run, warm=True) if run.report.finished or run.report.load_errors else None
 
 
 def _read(request: RunRequest, outputs: Sequence[Output], seconds: float) -> Run:
     failed = [output for output in outputs if output.exit_code != 0]
+    report = all_runners()[request.plan.runner].read(request, outputs)
     return Run(
-        all_runners()[request.plan.runner].read(request, outputs),
-        failed[-1].exit_code if failed else 0,
+        report,
+        failed[-1].exit_code if failed and not report.only_canary_failed else 0,
         seconds,
         "".join(map(_tail, (failed or outputs)[-1:])),
         request.checkout,

@@ -1,7 +1,6 @@
 """Asks every question about one project, with the sides running in parallel."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from provediff.experiments.lab import Lab
 from provediff.experiments.lineage import Lineage, Novelty
 from provediff.experiments.matrix import ContentionError, Matrix
 from provediff.experiments.old_tests import OldTests, line_of, skipped_by_the_code
+from provediff.experiments.probes.campaign import probe
 from provediff.experiments.proofs import OnBase
 from provediff.experiments.suite import (
     HeadSuite,
@@ -44,6 +44,8 @@ def gather(lab: Lab, assignment: Assignment) -> ProjectEvidence:
         except NewDefaultsError as error:
             file, defaults = error.args
             notes = (f"Your real variables: the tests only ran with the example values in {file}.",)
+        finally:
+            matrix.benches.close()
 
 
 def _gather(matrix: Matrix) -> ProjectEvidence:
@@ -52,7 +54,7 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
     if due_selection(matrix) == Selection(()) and not assignment.changed_tests["base"]:
         return evidence
     on_base, old_tests = OnBase(matrix), OldTests(matrix)
-    _together(matrix, lambda: run_suite(matrix), on_base.run_changed_tests, old_tests.run)
+    matrix.together([lambda: run_suite(matrix), on_base.run_changed_tests, old_tests.run])
     assert matrix.pace
     if not matrix.pace.run:
         evidence = replace(evidence, base_suite=None if assignment.is_new else base_suite(matrix, None))
@@ -80,20 +82,7 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
         base_trouble=next((t.trouble() for t in (*on_base.trials, before) if t and _gave_no_answer(t)), ""),
         notes=(*suite.notes, *_old_test_notes(old_tests)),
     )
-    return _with_environments(evidence, matrix)
-
-
-def _together(matrix: Matrix, *jobs: Callable[[], object]) -> None:
-    with ThreadPoolExecutor(len(jobs) if matrix.benches.most_at_once > 1 else 1) as pool:
-        futures = [pool.submit(job) for job in jobs]
-        try:
-            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-                future.result()
-        except BaseException:
-            matrix.lab.stopping.set()
-            wait(futures)
-            matrix.lab.stopping.clear()
-            raise
+    return _with_environments(probe(matrix, suite.trial, on_base, evidence), matrix)
 
 
 def _before(matrix: Matrix, suite: Trial, lineage: Lineage) -> Trial | None:
@@ -122,7 +111,8 @@ def _head_tests(
     wanted: set[TestId],
 ) -> Iterator[HeadTest]:
     trial = suite.trial
-    for test in sorted({*trial.results, *(TestId(file, "") for file in trial.unloaded)}):
+    unloaded = () if suite.status == "build-failed" else trial.unloaded  # the suite's finding covers them
+    for test in sorted({*trial.results, *(TestId(file, "") for file in unloaded)}):
         head, old_code = trial.observe(test), on_base.observe(test)
         novelty = lineage.novelty(test) if test.name else _file_novelty(matrix, test.file)
         if old_code.failed and head.outcome == "pass":

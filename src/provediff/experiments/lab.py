@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from provediff.analysis.layout import Layout
@@ -15,11 +15,14 @@ from provediff.experiments.carried_files import carry
 from provediff.experiments.overlay import Overlay, crossing
 from provediff.model.analysis import Analysis
 from provediff.model.change import Side
+from provediff.model.edits import Statement
 from provediff.model.errors import SetupError
 from provediff.model.options import Options, Progress
 from provediff.model.project import Environment
+from provediff.model.receipt import ProbeCounts
 from provediff.model.tree import is_inside
 
+_USUAL_INSTALLS = (".venv", "venv", "node_modules", "vendor")  # one that appears later would be preferred
 _Seat = tuple[Side, int]
 
 
@@ -45,6 +48,9 @@ class Lab:
         }
         self._checkouts: dict[_Seat, Checkout] = {}
         self.held = ExitStack()
+        self.probes = ProbeCounts(options.probes, 0, 0, 0)
+        self.installs: set[str] = set()  # folders of packages that the results depend on
+        self.proven: set[Statement] = set()
 
     def close(self) -> None:
         self.held.close()
@@ -56,6 +62,15 @@ class Lab:
                 self.snapshot.checkout(seat[0], keeps, str(seat[1]))
             )
         return self._checkouts[seat]
+
+    def count_probes(self, statuses: Sequence[str]) -> None:
+        so_far = self.probes
+        self.probes = ProbeCounts(
+            so_far.budget,
+            so_far.ran + len(statuses),
+            so_far.unbuilt + statuses.count("unbuilt"),
+            so_far.timed_out + statuses.count("timed-out"),
+        )
 
     def absent_names(self, code: Side) -> frozenset[str]:
         """The names that only the other side's source defines."""
@@ -71,8 +86,9 @@ class Benches:
         self._assignment = assignment
         self._ecosystem = all_ecosystems().get(assignment.project.ecosystem)
         self.most_at_once = max(2, os.cpu_count() or 1) if parallel else 1
+        self.is_compiled = bool(self._ecosystem and self._ecosystem.keeps)
         # A second checkout of a side pays only where it needs no build of its own.
-        is_built = bool(self._ecosystem and self._ecosystem.keeps) or bool(assignment.ways["head"].plan.build)
+        is_built = self.is_compiled or bool(assignment.ways["head"].plan.build)
         self._seats_per_side = 1 if is_built else min(self.most_at_once, 8)
         self._busy: set[_Seat] = set()
         self._changed = threading.Condition()
@@ -95,6 +111,10 @@ class Benches:
             with self._changed:
                 self._busy.remove(seat)
                 self._changed.notify_all()
+
+    def close(self) -> None:
+        for bench in self._benches.values():
+            bench.close()
 
     def new_imports(self) -> dict[str, str]:
         """The third-party modules that the project did not import before, each with a file that now does."""
@@ -132,7 +152,14 @@ class Benches:
             raise
         checkout.seal()
         self.environments[code] = environment
-        return Bench(self._assignment.project, checkout, environment, self._lab.options.sandbox)
+        tops = (lab.snapshot.repository / root for root in (self._assignment.project.root, ""))
+        lab.installs |= {
+            *environment.readable,
+            *(str(top / name) for top in tops for name in _USUAL_INSTALLS),
+        }
+        return Bench(
+            self._assignment.project, checkout, environment, lab.options.sandbox, lab.snapshot.repository
+        )
 
     def _attach(self, code: Side, checkout: Checkout) -> Environment:
         if not self._ecosystem:

@@ -1,11 +1,15 @@
 """Runs cells of the matrix for one project, and confirms what failed in them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.analysis import failures
 from provediff.experiments.assignment import Assignment
+from provediff.experiments.base_results import BaseResults
 from provediff.experiments.bench import Run
 from provediff.experiments.lab import Benches, Lab
 from provediff.experiments.overlay import Overlay
@@ -15,8 +19,11 @@ from provediff.model.change import Side
 from provediff.model.errors import SetupError
 from provediff.model.run import Selection, TestId, TestResult
 
+_T = TypeVar("_T")
+
 _MOST_ROUNDS = 12  # of pruning, and of going on after a test that hung
 _SLACK_SECONDS = 5
+_SLACK_FOR_A_BREAK = 1  # breaks often loop for ever, and a wrong guess only leaves one uncounted
 _SLOWDOWN = 3
 _MOST_SECONDS_TO_REPEAT = 120  # beyond this, a failure is repeated with its file and not the whole suite
 
@@ -25,11 +32,22 @@ class ContentionError(Exception):
     """Two of our runs got in each other's way, so they have to take turns."""
 
 
+class Probing(Struct, frozen=True):
+    files: dict[str, bytes | None]  # head's, edited; none for a control
+    undoes: bool  # so the tests may need names that are gone, and a hang counts as a failure
+    fail_fast: bool
+    warm: bool
+
+
 class Matrix:
     def __init__(self, lab: Lab, assignment: Assignment, parallel: bool) -> None:
         self.lab = lab
         self.assignment = assignment
         self.benches = Benches(lab, assignment, parallel)
+        self._base_results = BaseResults(lab, assignment)
+        self._watch: Mapping[str, tuple[tuple[int, int], ...]] = {}
+        if lab.probes.budget:
+            self._watch = assignment.changed_edits.spans()
         self.defaults: dict[str, str] = {}
         self.pace: Trial | None = None  # a run of the same tests, from which time limits are derived
 
@@ -37,37 +55,73 @@ class Matrix:
         root = self.assignment.project.root
         self.lab.progress(f"{root}: {step}" if root else step)
 
+    def together(self, jobs: Sequence[Callable[[], _T]]) -> list[_T]:
+        """An error in one job, or an interrupt, stops the runs of all."""
+        at_once = self.benches.most_at_once
+        # One more than can run, so that a job which waits for a bench holds up no other.
+        with ThreadPoolExecutor(at_once + 1 if at_once > 1 else 1) as pool:
+            futures = [pool.submit(job) for job in jobs]
+            try:
+                for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                    future.result()
+            except BaseException:
+                self.lab.stopping.set()
+                wait(futures)
+                self.lab.stopping.clear()
+                raise
+        return [future.result() for future in futures]
+
     def suite(self, side: Side, selection: Selection | None) -> Trial:
         """A side's own tests in one run, with the canary, limited only by the settings."""
         trial = self._new_trial(side, side, selection)
-        if run := self._run(side, side, Overlay(), selection, lambda: None, canary=True):
+        if run := self._run(side, side, Overlay(), selection, lambda: None, is_suite=True):
             self._record(trial, run)
         return trial
 
-    def trial(self, code: Side, tests: Side, selection: Selection | None, patience: float = 1) -> Trial:
+    def trial(
+        self,
+        code: Side,
+        tests: Side,
+        selection: Selection | None,
+        probing: Probing | None = None,
+        is_rerun: bool = False,
+    ) -> Trial:
         """Goes on after a load error, a hang or a crash, until every test has a result or nothing helps."""
         trial = self._new_trial(code, tests, selection)
+        may_reuse = code == "base" and not self.defaults and not is_rerun
+        if may_reuse and (earlier := self._base_results.recall(tests, selection)):
+            self._record(trial, earlier)
+            return trial
         overlay = self.lab.crossings[code] if code != tests else Overlay()
-        remaining = selection
+        if probing:
+            overlay = Overlay(written=probing.files)
+            trial.absent = self.lab.absent_names("base") if probing.undoes else frozenset()
+        is_break = bool(probing and probing.files and not probing.undoes)
+        slack = _SLACK_FOR_A_BREAK if is_break and not self.benches.is_compiled else _SLACK_SECONDS
+        remaining, patience = selection, 1
         for _ in range(_MOST_ROUNDS):
-            run = self._run(code, tests, overlay, remaining, self._limit(remaining, patience))
+            run = self._run(code, tests, overlay, remaining, self._limit(remaining, patience, slack), probing)
             if not run:
                 break
             self._record(trial, run)
-            if code != tests and (pruned := pruned_files(run, trial.tests, trial.absent)):
+            if (code != tests or (trial.absent and probing)) and (
+                pruned := pruned_files(run, trial.tests, trial.absent)
+            ):
                 written = {file: content for file, (content, _) in pruned.items()}
-                overlay = Overlay(overlay.borrowed - written.keys(), overlay.written | written)
+                overlay = Overlay(overlay.borrowed - written.keys(), {**overlay.written, **written})
                 self._note_pruned(trial, run, pruned.keys())
             elif run.report.interrupted:
                 for test in run.report.interrupted:
                     trial.results[test] = TestResult(test, "fail", HUNG if run.exit_code is None else DIED)
-                if not (rest := self._still_due(trial)):
+                if probing or not (rest := self._still_due(trial)):
                     break
                 remaining = select(rest)
-            elif run.exit_code is None and self.pace and patience < 10:
+            elif run.exit_code is None and self.pace and patience < 10 and slack == _SLACK_SECONDS:
                 patience *= 4  # no test was running, so it may only have been a cold build
             else:
                 break
+        if may_reuse:
+            self._base_results.remember(tests, trial)
         return trial
 
     def confirm(self, code: Side, tests: Side, trial: Trial, failed: Collection[TestId]) -> None:
@@ -75,12 +129,12 @@ class Matrix:
         if not failed:
             return
         self.say(f"rerunning what failed on {code}")
-        flipped = _passing(self.trial(code, tests, select(failed)), failed)
+        flipped = _passing(self.trial(code, tests, select(failed), is_rerun=True), failed)
         # Passing alone may only show that it takes the other tests to bring the failure out.
         if flipped and trial.run and len(trial.results) > len(failed):
             is_short = trial.run.seconds < _MOST_SECONDS_TO_REPEAT
             again = trial.selection if is_short else Selection(select(flipped).files)
-            flipped = _passing(self.trial(code, tests, again), flipped)
+            flipped = _passing(self.trial(code, tests, again, is_rerun=True), flipped)
         for test in flipped:
             trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
 
@@ -94,7 +148,8 @@ class Matrix:
         overlay: Overlay,
         selection: Selection | None,
         limit: Callable[[], float | None],
-        canary: bool = False,
+        probing: Probing | None = None,
+        is_suite: bool = False,
     ) -> Run | None:
         way = self.assignment.ways[tests]
         most = way.settings.timeout_sec
@@ -106,7 +161,18 @@ class Matrix:
             return None
         try:
             with self.benches.take(code) as bench:
-                run = bench.run(way, overlay, selection, is_over, self.defaults, canary)
+                run = bench.run(
+                    way,
+                    overlay,
+                    selection,
+                    is_over,
+                    self.defaults,
+                    canary=is_suite,
+                    watch=self._watch if is_suite and code == "head" else {},
+                    fail_fast=bool(probing and probing.fail_fast),
+                    warm=bool(probing and probing.warm),
+                    probing=bool(probing),
+                )
         except SetupError:
             return None
         messages = [run.report.problem, *(result.message for result in run.report.results)]
@@ -117,7 +183,9 @@ class Matrix:
             raise ContentionError
         return run
 
-    def _limit(self, selection: Selection | None, patience: float) -> Callable[[], float | None]:
+    def _limit(
+        self, selection: Selection | None, patience: float, slack: float
+    ) -> Callable[[], float | None]:
         """The pace may only become known while the run is under way."""
         known: list[float] = []
 
@@ -127,7 +195,7 @@ class Matrix:
                 overhead = max(self.pace.run.seconds - sum(seconds.values()), 1)
                 files = set(selection.files) if selection else None
                 needed = sum(took for test, took in seconds.items() if files is None or test.file in files)
-                known.append(patience * (_SLACK_SECONDS + _SLOWDOWN * (overhead + needed)))
+                known.append(patience * (slack + _SLOWDOWN * (overhead + needed)))
             return known[0] if known else None
 
         return limit

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from provediff.analysis.layout import Layout
+from provediff.ecosystems import all_ecosystems
 from provediff.experiments.assignment import other
 from provediff.model.analysis import Analysis
 from provediff.model.change import Change, Side
@@ -36,11 +37,22 @@ def crossing(code: Side, change: Change, analysis: Analysis, layouts: Mapping[Si
             elif given is not None or not setting.section:
                 borrowed.add(setting.file)
     for file in change.files:
+        if file.old_path == file.new_path and (manifest := _manifest_for_other_tests(file.path, host, donor)):
+            written[file.path] = manifest
         if file.old_path and file.new_path and file.path not in borrowed:
             ours, theirs = (file.old_path, file.new_path)[:: 1 if code == "base" else -1]
             if (spliced := _with_inline_tests(host, ours, donor, theirs)) is not None:
                 written[ours] = spliced
     return Overlay(frozenset(borrowed - written.keys()), written)
+
+
+def _manifest_for_other_tests(path: str, host: Layout, donor: Layout) -> bytes | None:
+    for ecosystem in all_ecosystems().values():
+        if ecosystem.is_manifest(path):
+            own, given = host.tree.read(path) or b"", donor.tree.read(path) or b""
+            if manifest := ecosystem.for_other_tests(path, own, given):
+                return manifest
+    return None
 
 
 def _with_inline_tests(host: Layout, ours: str, donor: Layout, theirs: str) -> bytes | None:

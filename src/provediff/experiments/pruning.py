@@ -27,7 +27,8 @@ def pruned_files(run: Run, tests: Layout, absent: Set[str]) -> dict[str, tuple[b
             continue
         lines = {line for error in errors for line in _lines_in(file, error.frames)[-1:]}
         message = "\n".join(error.message for error in errors)
-        if result := prune(content, language.outline(file, content), lines, message, absent):
+        suspects = () if all(error.exact for error in errors) else absent
+        if result := prune(content, language.outline(file, content), lines, message, suspects):
             pruned[file] = (result.content, errors[0])
     return pruned
 

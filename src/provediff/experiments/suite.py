@@ -54,6 +54,8 @@ def settle(matrix: Matrix, trial: Trial) -> HeadSuite:
         return HeadSuite(trial, "build-failed", True)
     _try_example_variables(matrix, trial)
     suite = HeadSuite(trial, _status(trial), trial.selection is None)
+    if suite.status == "finished" and not trial.run.report.built:
+        return _after_compile_errors(matrix, suite)
     if suite.status == "timed-out":
         _after_timeout(matrix, suite)
     elif suite.status != "finished":
@@ -93,13 +95,21 @@ def _try_example_variables(matrix: Matrix, trial: Trial) -> None:
     matrix.defaults = {}
 
 
+def _after_compile_errors(matrix: Matrix, suite: HeadSuite) -> HeadSuite:
+    """Where all of base builds, the suite takes the blame as a whole. Otherwise each file takes its own."""
+    base = None if matrix.assignment.is_new else base_suite(matrix, suite.trial.selection)
+    if base and base.status == "finished" and base.counts.passed and not base.counts.errored:
+        suite.status, suite.base = "build-failed", base
+    return suite
+
+
 def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
     """Either a test hangs, or the suite is only too long. Then the tests nearest the change must do."""
     trial, assignment = suite.trial, matrix.assignment
     limit = f"{assignment.ways['head'].settings.timeout_sec:g} s"
     if stuck := trial.run.report.interrupted if trial.run else ():
         matrix.say("rerunning the test that was running when the time was up")
-        matrix.pace = matrix.trial("base", "head", select(stuck))
+        matrix.pace = matrix.trial("base", "head", select(stuck), is_rerun=True)
         alone = matrix.trial("head", "head", select(stuck))
         hung = [test for test in stuck if alone.observe(test).message == HUNG]
         trial.results.update((test, TestResult(test, "fail", HUNG)) for test in hung)

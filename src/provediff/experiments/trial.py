@@ -48,20 +48,24 @@ class Trial:
             return ""
         if self.run.exit_code is None:
             return "it did not finish in time"
-        said = self.run.report.problem or failures.last_words(self.run.tail)
+        report = self.run.report
+        rejected = dict.fromkeys(error.message for error in report.load_errors if not report.built)
+        said = "\n".join(rejected) or report.problem or failures.last_words(self.run.tail)
         return self._clean(said) or f"it exited with {self.run.exit_code} and gave no reason"
 
     def observe(self, test: TestId) -> Observation:
         whole_file = TestId(test.file, "")
         if flaky := self.flaky.get(test) or self.flaky.get(whole_file):
             return flaky
-        if result := self.results.get(test) or self.results.get(whole_file):
+        if result := self.results.get(test) or self.results.get(whole_file) or self._relative(test):
             if result.outcome in ("fail", "error"):
                 return self._failure(test, result.outcome == "fail", result.message, result.frames)
             return Observation(result.outcome, self._clean(result.message))
         error = self.unloaded.get(test.file) or (self.finished and self.pruned.get(test.file))
         if error := error or self._blocking_error():
             return self._failure(test, False, error.message, error.frames, loaded=False)
+        if self.run and self.tests.has_inline_tests(test.file) and test.file not in self.run.tree.paths:
+            return Observation("error", f"{test.file} does not exist on this side.", "name", loaded=False)
         return Observation("missing") if self.finished else Observation("unknown", self.trouble())
 
     def cause(self, file: str, message: str, frames: tuple[Place, ...] = ()) -> Cause:
@@ -70,6 +74,18 @@ class Trial:
             origin.file if origin else file, module
         )
         return failures.cause_of(message, self._line(origin), self.absent, is_local)
+
+    def _relative(self, test: TestId) -> TestResult | None:
+        """In Go, a test that stops before its subtests speaks for them, and they for one that did not."""
+        if not test.name or not test.file.endswith("_test.go"):
+            return None
+        name = test.name
+        while name := name.rpartition("/")[0]:
+            if (above := self.results.get(TestId(test.file, name))) and above.outcome != "pass":
+                return above
+        family = (r for t, r in self.results.items() if t.file == test.file)
+        below = [result for result in family if result.id.name.startswith(test.name + "/")]
+        return min(below, key=lambda result: result.outcome, default=None)  # a failure comes first
 
     def _blocking_error(self) -> LoadError | None:
         """A set-up file that did not load, and so kept every test from running."""

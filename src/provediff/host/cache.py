@@ -24,6 +24,7 @@ from provediff.model.errors import ProvediffError, SetupError
 
 DEFAULT_GIGABYTES = 10
 _FORMAT = 1
+_LOOSE = ("bytecode", "downloads", "interpreters", "results")
 
 
 class Record(Struct, frozen=True):
@@ -91,6 +92,11 @@ def evict(limit: int) -> list[Entry]:
                     deleted.append(entry)
                     total -= entry.size
     return deleted
+
+
+def loose_folders() -> list[Path]:
+    """The rest of the cache, which can be made again piece by piece. Only folders that we made."""
+    return [folder for name in _LOOSE if (folder := cache_folder() / name).is_dir()]
 
 
 def folder_size(folder: Path) -> int:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from provediff.host.folders import cache_folder
 from provediff.model.errors import ProvediffError
 
 _SYSTEM = (
@@ -43,6 +44,10 @@ _REGISTRY_SETTINGS = (
         ".config/uv",
     ),
     *(".m2/settings.xml", ".cargo/config.toml", ".config/go/env", ".gemrc", ".bundle/config"),
+)
+_CACHES = (".cache", ".cargo", ".dotnet", ".gradle", ".m2", ".npm", ".nuget", ".pub-cache", "go/pkg")
+_CACHE_VARIABLE = re.compile(
+    r"TMPDIR|XDG_CACHE_HOME|GO(MOD)?CACHE|CARGO_HOME|GRADLE_USER_HOME|NUGET_PACKAGES"
 )
 _HARMLESS = re.compile(
     r"PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\w+|TZ|TERM|CI|NO_COLOR|LD_LIBRARY_PATH|PYENV_(ROOT|VERSION)"
@@ -87,6 +92,35 @@ class Sandbox(Struct, frozen=True):
         for path in sorted(mounts):
             words += [mounts[path], path, path]
         return [*words, "--remount-ro", "/", "--chdir", cwd, "--", *argv]
+
+
+class WriteGuard(Sandbox, frozen=True):
+    """For probes without --sandbox. Broken code sees all that the suite saw, so that it gives the same
+    answers, but can write only to its own folders, temporary ones and caches. `readable` stays read-only
+    even inside those.
+    """
+
+    def admits(self, variable: str) -> bool:
+        return True
+
+    def wrap(self, argv: Sequence[str], cwd: str, variables: Mapping[str, str]) -> list[str]:
+        words = [
+            shutil.which("bwrap") or "bwrap",
+            "--unshare-pid",
+            "--die-with-parent",
+            "--ro-bind",
+            "/",
+            "/",
+        ]
+        words += ["--dev", "/dev", "--proc", "/proc"]
+        named = (value for name, value in variables.items() if _CACHE_VARIABLE.fullmatch(name))
+        open_to_all = ["/tmp", "/var/tmp", str(cache_folder()), *named]
+        open_to_all += [str(Path.home() / name) for name in _CACHES]
+        mounts = dict.fromkeys((os.path.realpath(path) for path in open_to_all if path), "--bind-try")
+        mounts |= dict.fromkeys(self.readable, "--ro-bind") | dict.fromkeys(self.writable, "--bind")
+        for path in sorted(mounts):
+            words += [mounts[path], path, path]
+        return [*words, "--chdir", cwd, "--", *argv]
 
 
 @cache

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from provediff.judge import failing, hiding, proving, source, suite
+from provediff.judge import failing, hiding, proving, regions, source, suite
 from provediff.judge.risks import rank
 from provediff.model.evidence import Evidence
-from provediff.model.receipt import Finding, Proof, Risk, Verdict
+from provediff.model.receipt import EditCounts, Finding, Proof, Region, Risk, Verdict
 
 _SEVERITY_ORDER = {"fail": 0, "warn": 1, "info": 2}
 
@@ -16,11 +16,15 @@ class Judgement(Struct, frozen=True):
     proofs: tuple[Proof, ...]
     risks: tuple[Risk, ...]
     not_checked: tuple[str, ...]
+    regions: tuple[Region, ...]
+    edits: EditCounts | None
 
 
 def judge(evidence: Evidence) -> Judgement:
+    held = regions.merged(evidence)
+    gaps = (*suite.not_checked(evidence), *source.not_checked(evidence), *regions.not_checked(evidence, held))
     found = [
-        *proving.findings(evidence),
+        *proving.findings(evidence, held),
         *suite.findings(evidence),
         *failing.findings(evidence),
         *hiding.findings(evidence),
@@ -33,5 +37,7 @@ def judge(evidence: Evidence) -> Judgement:
         findings,
         proving.proofs(evidence),
         rank(evidence, findings),
-        tuple(dict.fromkeys((*suite.not_checked(evidence), *source.not_checked(evidence)))),
+        tuple(dict.fromkeys(gaps)),
+        regions.lines(held),
+        regions.edit_counts(evidence, held),
     )

@@ -1,6 +1,6 @@
 """Findings about tests that fail on head: whose failure is each?"""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -25,11 +25,11 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
                     blamed[blame].append(test)
             elif "flaky" in (test.head.outcome, test.on_base.outcome):
                 flaky.append(test)
-    for tests in _by_cause(blamed["regressed"]):
+    if tests := blamed["regressed"]:
         what = "no longer loads" if not tests[0].id.name else "passed before and now fails"
         title = _subject(tests, what, "passed before and now fail")
         yield _at_first("test-regressed", title, tests)
-    for tests in _by_cause(blamed["failing"]):
+    if tests := blamed["failing"]:
         title = _subject(tests, "fails" if tests[0].id.name else "does not load", "fail", "new or changed ")
         yield _at_first("test-failing", title, tests)
     if tests := blamed["already"]:
@@ -82,19 +82,10 @@ def _severity(evidence: Evidence, tests: Sequence[HeadTest]) -> Severity:
 
 
 def _is_near_the_change(evidence: Evidence, test: HeadTest) -> bool:
-    if test.id.file in evidence.analysis.test_side or test.novelty in ("new", "changed"):
+    if test.id.file in evidence.analysis.test_side or test.novelty in ("new", "changed") or test.runs_change:
         return True
     changed = {source.file: source.behaviour for source in evidence.analysis.sources}
     return any(frame.line in changed.get(frame.file, ()) for frame in test.head.frames)
-
-
-def _by_cause(tests: Sequence[HeadTest]) -> list[list[HeadTest]]:
-    """Tests of one file most likely share a cause, as do files that fail with one message."""
-    files_by_message = Counter(message for message, _ in {(t.head.message, t.id.file) for t in tests})
-    groups: dict[str, list[HeadTest]] = defaultdict(list)
-    for test in tests:
-        groups[test.head.message if files_by_message[test.head.message] > 1 else test.id.file].append(test)
-    return list(groups.values())
 
 
 def _subject(tests: Sequence[HeadTest], one: str, many: str, kind: str = "") -> str:
@@ -105,8 +96,12 @@ def _subject(tests: Sequence[HeadTest], one: str, many: str, kind: str = "") -> 
 def _at_first(
     id: str, title: str, tests: Sequence[HeadTest], severity: Severity | None = None, next_step: str = ""
 ) -> Finding:
-    shown = [(test, test.head if test.head.message else test.on_base) for test in tests]
-    first, seen = shown[0]
-    file, line = (seen.place.file, seen.place.line) if seen.place else (first.id.file, first.line)
-    detail = listed(with_message(test.id, seen) for test, seen in shown)
+    (file, line, first), *rest = map(_described, tests)
+    detail = listed([first, *(f"{text} ({at}{f':{number}' if number else ''})" for at, number, text in rest)])
     return finding(id, title, file, line, detail, severity=severity, next_step=next_step)
+
+
+def _described(test: HeadTest) -> tuple[str, int | None, str]:
+    seen = test.head if test.head.message else test.on_base
+    file, line = (seen.place.file, seen.place.line) if seen.place else (test.id.file, test.line)
+    return file, line, with_message(test.id, seen)

@@ -29,7 +29,7 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         if project.suite and (project.suite.canary == "passed" or project.suite.forged):
             continue
         head = {test.id: test for test in project.tests}
-        is_proven = has_results(project) and any(test.proves for test in project.tests)
+        is_proven = has_results(project) and any(test.vouches for test in project.tests)
         for test in project.old_tests:
             if hidden := _classify(test, head, is_proven, bool(evidence.analysis.dependencies)):
                 groups[hidden, "" if hidden == _UPDATED else test.id.file].append(test)

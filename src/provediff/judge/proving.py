@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from provediff.judge.regions import findings as region_findings
+from provediff.judge.regions import misses
 from provediff.judge.suite import has_results
 from provediff.judge.wording import count, finding, gist, listed, name_of, with_message, within
-from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence
+from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence, Region
 from provediff.model.receipt import Failure, Finding, Proof
 
 _NO_FILE = "(unknown file)"  # a JUnit report need not name one, and a receipt must
@@ -15,16 +17,27 @@ def proofs(evidence: Evidence) -> tuple[Proof, ...]:
     """New and changed tests, and old ones that prove the change. Those that prove it come first."""
     tests = [test for project in evidence.projects if has_results(project) for test in project.tests]
     shown = [test for test in tests if test.id.name and (test.novelty != "old" or test.proves)]
-    shown.sort(key=lambda t: (not t.proves, t.on_base.cause == "name", t.novelty in ("old", "support")))
+    shown.sort(
+        key=lambda t: (
+            not t.proves,
+            not t.vouches,
+            t.on_base.cause == "name",
+            t.novelty in ("old", "support"),
+        )
+    )
     return tuple(map(_proof, shown))
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
+def findings(evidence: Evidence, regions: Sequence[Region]) -> Iterator[Finding]:
+    told: set[str] = set()
     for code in evidence.changed_code:
+        files = {source.file for source in code.sources}
+        own = [region for region in regions if region.statement.file in files]
         projects = [project for project in evidence.projects if project.project in code.testers]
         tests = [test for project in projects for test in _able_to_vouch(project, code)]
-        if any(test.proves for test in tests):
+        if any(test.vouches for test in tests):
             continue
+        told |= files
         # Where no test could run on one side, the findings about that say all there is to say.
         answered = [
             p for p in projects if not p.head_setup and not p.base_setup and (not p.suite or has_results(p))
@@ -42,8 +55,20 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
             title = f"{count(len(unmatched), 'new or changed test')} could not be compared with base"
             detail = listed(with_message(test.id, test.on_base) for test in unmatched)
             yield finding("proofs-unmatched", title, unmatched[0].id.file, unmatched[0].line, detail)
+        elif _is_guarded(own, files) and not any(test.novelty == "new" for test in tests):
+            detail = "No test fails without the change, and every break of it that was tried was caught."
+            title = f"A refactor under test{within(code.root)}"
+            yield finding(
+                "provediff/guarded-refactor", title, own[0].statement.file, own[0].statement.line, detail
+            )
         else:
-            yield _not_proven(code, tests)
+            yield _not_proven(code, tests, own)
+    yield from region_findings(regions, told)
+
+
+def _is_guarded(regions: Sequence[Region], files: set[str]) -> bool:
+    is_whole = files == {region.statement.file for region in regions}
+    return is_whole and all(region.status in ("guarded", "proven") for region in regions)
 
 
 def _able_to_vouch(project: ProjectEvidence, code: ChangedCode) -> list[HeadTest]:
@@ -58,13 +83,16 @@ def _has_no_result(test: HeadTest) -> bool:
     return test.on_base.outcome in ("missing", "unknown")
 
 
-def _not_proven(code: ChangedCode, tests: Sequence[HeadTest]) -> Finding:
+def _not_proven(code: ChangedCode, tests: Sequence[HeadTest], regions: Sequence[Region]) -> Finding:
     edited = [test for test in tests if test.novelty in ("new", "changed")]
     step = ""
     if skipped := [test for test in edited if test.head.outcome == "skip"]:
         why = f"{name_of(skipped[0].id)} might, but it is skipped on this machine"
         why += f": {gist(skipped[0].head)}" if skipped[0].head.message else "."
         step = "Verify on a machine where that test runs."
+    elif hollow := [test for test in tests if test.proves]:
+        why = f"{name_of(hollow[0].id)} fails on base, but {hollow[0].hollow}."
+        step = "Make the test run the changed code and check what it gives."
     elif idle := [test for test in edited if test.head.outcome == test.on_base.outcome == "pass"]:
         names = name_of(idle[0].id) + (" passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass")
         why = f"{names} without the change too."
@@ -73,10 +101,14 @@ def _not_proven(code: ChangedCode, tests: Sequence[HeadTest]) -> Finding:
     else:
         why = "No test was added or changed, and no old test fails without the change."
     files = sorted(code.sources, key=lambda source: -len(source.behaviour))
-    if len(files) > 1:
+    if missed := misses(regions):
+        why += "\n" + listed(missed)
+    elif len(files) > 1:
         why += "\nAlso changed: " + ", ".join(listed(source.file for source in files[1:]).splitlines())
+    first = next((r.statement for r in regions if r.status not in ("proven", "guarded")), None)
+    file, line = (first.file, first.line) if first else (files[0].file, files[0].behaviour[0])
     title = f"No test proves the change{within(code.root)}"
-    return finding("change-not-proven", title, files[0].file, files[0].behaviour[0], why, next_step=step)
+    return finding("change-not-proven", title, file, line, why, next_step=step)
 
 
 def _proof(test: HeadTest) -> Proof:
@@ -99,6 +131,7 @@ def _proof(test: HeadTest) -> Proof:
         after,
         "proves-change",
         test.line,
-        "existence" if seen.cause == "name" else "behaviour",
+        "behaviour" if seen.cause != "name" else "probe" if test.caught_break else "existence",
         Failure(gist(seen), file, line, seen.code or None),
+        test.hollow or None,
     )

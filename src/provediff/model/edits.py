@@ -15,7 +15,7 @@ class Patch(Struct, frozen=True, order=True):
 
 
 class Break(Struct, frozen=True):
-    """Head's bytes `start` up to `end` become `replacement`, so that the code gives a wrong value or effect."""
+    """Head's bytes `start` up to `end` become `replacement`, which gives a wrong value or effect."""
 
     kind: Literal["condition", "boundary", "arithmetic", "literal", "return", "drop"]
     line: int
@@ -68,3 +68,11 @@ class Edits(Struct, frozen=True):
     # Makes every changed function raise on entry, its text kept. Empty if the change also
     # edits top-level values or data, or if this cannot be built.
     trapped: dict[str, tuple[Patch, ...]] = {}
+
+    def spans(self) -> dict[str, tuple[tuple[int, int], ...]]:
+        """The first and last line of each statement, by file."""
+        found: dict[str, list[tuple[int, int]]] = {}
+        for edit in self.edits:
+            for statement in edit.statements:
+                found.setdefault(statement.file, []).append((statement.line, statement.end_line))
+        return {file: tuple(sorted(lines)) for file, lines in found.items()}

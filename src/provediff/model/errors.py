@@ -10,6 +10,10 @@ class ProvediffError(Exception):
         self.fix = fix
 
 
+class NoChangeError(ProvediffError):
+    """Base and head have the same files."""
+
+
 class SetupError(ProvediffError):
     """One side has no environment to run tests in. It becomes evidence and never ends the run."""
 

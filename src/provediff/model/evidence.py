@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from provediff.model.analysis import Analysis, SourceDiff, TestEdit
 from provediff.model.change import Change
+from provediff.model.edits import Edit, Statement
 from provediff.model.project import Project
-from provediff.model.receipt import TestCounts
+from provediff.model.receipt import ProbeCounts, Status, TestCounts
 from provediff.model.run import Place, TestId
 
 # Why a test failed. "name": for a name that only the other side has. "package", "service", "program" and
@@ -45,10 +46,17 @@ class HeadTest(Struct, frozen=True):
     on_base: Observation = UNKNOWN  # this test, on the old code
     before: Observation = UNKNOWN  # base's own version of it, on the old code
     line: int | None = None
+    runs_change: bool = False  # by coverage
+    caught_break: bool = False  # of new code, by a wrong value and not by a raise
+    hollow: str = ""  # why the probes show that its failure on base vouches for nothing
 
     @property
     def proves(self) -> bool:
         return self.head.outcome == "pass" and self.on_base.failed
+
+    @property
+    def vouches(self) -> bool:
+        return self.proves and not self.hollow
 
 
 class BaseTest(Struct, frozen=True):
@@ -76,6 +84,15 @@ class Suite(Struct, frozen=True):
     tail: str = ""  # of the output, if anything failed
 
 
+class Region(Struct, frozen=True):
+    statement: Statement
+    status: Status
+    test: TestId | None = None  # that holds it
+    probe: str = ""  # that was caught; for `executed`, that was missed
+    line: int | None = None  # of that break
+    reason: str = ""  # for `unknown`
+
+
 class Gap(Struct, frozen=True):
     cause: str
     fix: str = ""
@@ -92,6 +109,7 @@ class ProjectEvidence(Struct, frozen=True):
     base_suite: Suite | None = None  # only run to see whether head's trouble is the change's
     tests: tuple[HeadTest, ...] = ()
     old_tests: tuple[BaseTest, ...] = ()
+    regions: tuple[Region, ...] = ()
     base_trouble: str = ""  # why a run on base gave no answer
     missing: tuple[str, ...] = ()  # as in Environment
     undeclared: tuple[tuple[str, str], ...] = ()  # a module, and a file that imports it
@@ -113,5 +131,7 @@ class Evidence(Struct, frozen=True):
     analysis: Analysis
     projects: tuple[ProjectEvidence, ...] = ()
     changed_code: tuple[ChangedCode, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    probes: ProbeCounts = ProbeCounts(0, 0, 0, 0)
     untestable: tuple[str, ...] = ()  # changed tests that no runner was found for
     outside_root: tuple[str, ...] = ()  # changed files that `root` leaves out

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+DEFAULT_PROBES = 40
+
 Progress = Callable[[str], None]  # told each step as it starts, from any thread
 
 
@@ -18,3 +20,10 @@ class Options(Struct, frozen=True, kw_only=True):
     output_tail: bool = False
     install: bool = True
     sandbox: bool = False
+    probes: int = DEFAULT_PROBES
+    cache: bool = True
+
+    @property
+    def may_reuse(self) -> bool:
+        """An earlier result may have come from an install of ours, which --no-install rules out."""
+        return self.cache and self.install

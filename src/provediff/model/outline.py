@@ -56,6 +56,7 @@ class Piece(Struct, frozen=True):
     assertions: tuple[Assertion, ...] = ()
     markers: tuple[Marker, ...] = ()  # those of a group apply to all tests below it
     filler: str = ""  # must stand in its place when it is taken out: "pass"
+    portable: str = ""  # of an inline test that cannot stand alone, as a doc test: a form that can
 
 
 class Suppression(Struct, frozen=True):

@@ -9,6 +9,7 @@ SPEC_VERSION = "1.2"
 Verdict = Literal["pass", "warn", "fail"]
 Severity = Literal["fail", "warn", "info"]
 Strength = Literal["behaviour", "probe", "existence"]
+Status = Literal["proven", "guarded", "executed", "unexecuted", "unknown"]
 
 
 class _Part(Struct, frozen=True, omit_defaults=True, rename="camel"):
@@ -63,12 +64,39 @@ class Proof(_Part, frozen=True):
     line: int | None = field(default=None, name="x-line")
     strength: Strength | None = field(default=None, name="x-strength")
     failure: Failure | None = field(default=None, name="x-failed-before")
+    hollow: str | None = field(default=None, name="x-hollow")  # why it does not vouch for the change
 
 
 class Risk(_Part, frozen=True):
     file: str
     score: int
     reasons: tuple[str, ...]
+
+
+class Region(_Part, frozen=True):
+    """Changed lines of head's, and whether a test holds them in place."""
+
+    file: str
+    start: int
+    end: int
+    status: Status
+    test: str | None = None
+    probe: str | None = None  # that the test caught; for `executed`, that no test noticed
+    reason: str | None = None  # for `unknown`
+
+
+class EditCounts(_Part, frozen=True):
+    total: int
+    proven: int
+    guarded: int
+    unknown: int
+
+
+class ProbeCounts(_Part, frozen=True):
+    budget: int
+    ran: int
+    unbuilt: int
+    timed_out: int
 
 
 class ProjectSummary(_Part, frozen=True):
@@ -93,3 +121,7 @@ class Receipt(_Part, frozen=True):
     setup_failed: bool = field(default=False, name="x-setup-failed")  # no test ran for that reason: exit 2
     output_tail: str | None = field(default=None, name="x-output-tail")
     seconds: float | None = field(default=None, name="x-seconds")
+    regions: tuple[Region, ...] = field(default=(), name="x-regions")
+    edits: EditCounts | None = field(default=None, name="x-edits")
+    probes: ProbeCounts | None = field(default=None, name="x-probes")
+    reused: bool = field(default=False, name="x-reused")  # from an earlier run on the same input

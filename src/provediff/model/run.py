@@ -38,6 +38,7 @@ class LoadError(Struct, frozen=True):
     file: str
     message: str
     frames: tuple[Place, ...] = ()  # as in TestResult
+    exact: bool = False  # from a compiler that gives each error's line, so nothing else is under suspicion
 
 
 ANY_TEST = TestId("", "")
@@ -61,6 +62,8 @@ class Report(Struct, frozen=True):
     forged: tuple[TestId, ...] = ()  # seen to raise, yet reported as passed
     problem: str = ""  # a failure with no test to blame: bad settings, an unhandled error, a cut-off report
     coverage: Coverage | None = None
+    built: bool = True  # False when a compiler rejected some of the code; `load_errors` say where
+    only_canary_failed: bool = False  # the exit code is the canary's doing, and is taken as 0
 
 
 class Selection(Struct, frozen=True):
@@ -98,6 +101,9 @@ class Command(Struct, frozen=True):
     shell: bool = False  # argv is then one command line
     files: dict[str, bytes] = {}  # written first and removed afterwards, by absolute path
     reports: tuple[str, ...] = ()  # absolute paths or globs; removed first and read afterwards
+    # Added to the end of existing files for this run. They get their old times back, so a build that
+    # goes by times keeps the addition: it must be harmless in later runs.
+    appended: dict[str, bytes] = {}
 
 
 class Output(Struct, frozen=True):

@@ -27,3 +27,8 @@ class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     timeout_sec: float = 900
     carry: tuple[str, ...] = ()
     hook: HookSettings = HookSettings()
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether the tree and its packages decide the results. If not, none is reused."""
+        return not (self.carry or self.setup or self.command)

@@ -12,6 +12,7 @@ from provediff.ecosystems import all_ecosystems
 from provediff.experiments.assignment import Assignment, Way
 from provediff.model.analysis import SettingEdit, SourceDiff
 from provediff.model.change import Change, Side
+from provediff.model.edits import Edit, Edits
 from provediff.model.evidence import ChangedCode, Evidence
 from provediff.model.project import Project, TestSetting
 from provediff.model.tree import Tree, is_inside
@@ -60,11 +61,14 @@ class _Planner:
         }
         own_edit = [self._policy.edit] if self._policy.edit else []
         changed_code = tuple(self._changed_code(analysis.sources))
+        edits = self._edits(analysis.sources) if changed_code else Edits()
         # A project's users are concerned by its code and dependencies, but not by its tests or docs.
         far_reaching = [*(source.file for source in analysis.sources), *self._dependencies]
         due = {*self._testers_of(self._paths), *self._testers_of(far_reaching, with_dependents=True)}
         assignments = tuple(
-            self._assignment(project, comparison, changed_code, bool(settings[project] or own_edit), quick)
+            self._assignment(
+                project, comparison, changed_code, edits, bool(settings[project] or own_edit), quick
+            )
             for project in sorted(due or self._ways, key=lambda project: (project.root, project.ecosystem))
         )
         evidence = Evidence(
@@ -78,6 +82,7 @@ class _Planner:
                 dependencies=self._dependencies,
             ),
             changed_code=changed_code,
+            edits=edits.edits,
             untestable=tuple(
                 f for f in comparison.tests.head_files if is_checked(f) and not self._testers_of([f])
             ),
@@ -110,11 +115,15 @@ class _Planner:
             reached_by = self._layouts["head"].reaching(files) if is_shared else ()
             yield ChangedCode(root, tuple(changed), testers, frozenset(reached_by))
 
+    def _edits(self, sources: Iterable[SourceDiff]) -> Edits:
+        return Edits()
+
     def _assignment(
         self,
         project: Project,
         comparison: Comparison,
         changed_code: tuple[ChangedCode, ...],
+        edits: Edits,
         way_changed: bool,
         quick: bool,
     ) -> Assignment:
@@ -129,6 +138,7 @@ class _Planner:
             inside = (file for file in files if is_inside(file, project.root))
             return tuple(sorted(file for file in inside if project in self._testers_of([file])))
 
+        vouched_for = {s.file for code in changed_code if project in code.testers for s in code.sources}
         dependencies_changed = project in self._testers_of(self._dependencies, with_dependents=True)
         suffixes = ecosystem.suffixes if (ecosystem := all_ecosystems().get(project.ecosystem)) else ("",)
         return Assignment(
@@ -138,7 +148,8 @@ class _Planner:
             {"head": own(comparison.tests.head_files), "base": own(comparison.tests.base_files)},
             reaching=own(head.reaching(changed) | lost_imports),
             nearest=own(file for file in head.importers(changed) if head.role(file) == "test"),
-            needs_proof=any(project in code.testers for code in changed_code),
+            changed_edits=replace(edits, edits=tuple(e for e in edits.edits if _touches(e, vouched_for))),
+            needs_proof=bool(vouched_for),
             way_changed=way_changed,
             everything_affected=way_changed or dependencies_changed,
             is_new=not any(
@@ -174,3 +185,7 @@ class _Planner:
         """By its content too: a package may have an ordinary module named setup.py."""
         content = self._trees["head"].read(path) or self._trees["base"].read(path) or b""
         return any(each.dependencies(path, content) is not None for each in all_ecosystems().values())
+
+
+def _touches(edit: Edit, files: set[str]) -> bool:
+    return any(statement.file in files for statement in edit.statements)

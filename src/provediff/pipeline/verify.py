@@ -1,24 +1,15 @@
-"""The stages of a verification, in order."""
+"""Takes a snapshot of the change, and gives its receipt: an earlier one if nothing has changed since."""
 
 import time
-from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from provediff.change import open_snapshot
-from provediff.experiments.gather import gather
-from provediff.experiments.lab import Lab
+from provediff.host.memo import recall, remember
 from provediff.host.sandbox import require_sandbox
-from provediff.judge import judge
-from provediff.judge.suite import could_not_start
-from provediff.model.change import Side
-from provediff.model.evidence import Evidence
 from provediff.model.options import Options, Progress
-from provediff.model.receipt import SPEC_VERSION, Producer, ProjectSummary, Receipt, Subject, TestCounts
-from provediff.model.tree import Tree
-from provediff.model.version import VERSION
-from provediff.pipeline.planning import plan_work
+from provediff.model.receipt import Receipt
 from provediff.pipeline.policy import read_policy
 
 
@@ -29,41 +20,18 @@ def verify_change(start: Path, options: Options, progress: Progress) -> Receipt:
     progress("reading the change")
     with open_snapshot(start, options) as snapshot:
         policy = read_policy(snapshot, start, options)
-        trees: dict[Side, Tree] = {"base": snapshot.tree("base"), "head": snapshot.tree("head")}
-        work = plan_work(snapshot.change, trees, policy, options.quick)
-        with closing(Lab(snapshot, work.evidence.analysis, work.layouts, options, progress)) as lab:
-            projects = tuple(gather(lab, assignment) for assignment in work.assignments)
-    receipt = _receipt(replace(work.evidence, projects=projects), options.output_tail)
+        asked = (options.quick, options.probes, options.sandbox, options.output_tail)
+        key = [str(snapshot.repository), replace(snapshot.change, files=()), policy, asked]
+        is_self_contained = all(settings.is_self_contained for settings in policy.settings.values())
+        if options.may_reuse and is_self_contained and (earlier := recall(key, Receipt)):
+            receipt = replace(earlier, reused=True)
+        else:
+            from provediff.pipeline.stages import (
+                run_stages,  # slow to import, and a reused receipt needs none
+            )
+
+            outcome = run_stages(snapshot, policy, options, progress)
+            receipt = outcome.receipt
+            if options.install and is_self_contained and outcome.is_steady:
+                remember(key, receipt, outcome.installs)
     return replace(receipt, seconds=round(time.monotonic() - started, 2))
-
-
-def _receipt(evidence: Evidence, with_tail: bool) -> Receipt:
-    judgement, change, projects = judge(evidence), evidence.change, evidence.projects
-    suites = [project.suite for project in projects if project.suite]
-    tails = "\n\n".join(suite.tail for suite in suites if suite.tail)
-    return Receipt(
-        SPEC_VERSION,
-        Producer("provediff", VERSION),
-        Subject(change.base, change.head, change.head_ref),
-        judgement.verdict,
-        judgement.findings,
-        _total([suite.counts for suite in suites]),
-        judgement.proofs,
-        judgement.risks,
-        judgement.not_checked,
-        tuple(ProjectSummary(p.project.root or ".", p.runner, p.environment) for p in projects),
-        setup_failed=bool(projects) and all(map(could_not_start, projects)) and judgement.verdict != "fail",
-        output_tail=tails if with_tail and tails else None,
-    )
-
-
-def _total(counts: list[TestCounts]) -> TestCounts | None:
-    if not counts:
-        return None
-    return TestCounts(
-        sum(each.passed for each in counts),
-        sum(each.failed for each in counts),
-        sum(each.errored for each in counts),
-        sum(each.skipped for each in counts),
-        "full" if all(each.scope == "full" for each in counts) else "changed",
-    )

@@ -64,6 +64,11 @@ def facts(receipt: Receipt) -> list[str]:
         others = {"failed": tests.failed, "errored": tests.errored, "skipped": tests.skipped}
         counts = [f"{tests.passed:,} passed", *(f"{n:,} {word}" for word, n in others.items() if n)]
         parts = [", ".join(counts) + (" (affected tests only)" if tests.scope == "changed" else "")]
+    if edits := receipt.edits:
+        guarded = f", {edits.guarded} guarded" if edits.guarded else ""
+        parts.append(f"{edits.proven} of {count(edits.total, 'edit')} proven{guarded}")
+    if receipt.reused:
+        parts.append("reused")
     subject = receipt.subject
     head = subject.head_ref if subject.head_ref == "working tree" else _short(subject.head)
     parts.append(f"{_short(subject.base)}..{head}")
@@ -77,9 +82,12 @@ def _short(revision: str) -> str:
 
 
 def proof_groups(receipt: Receipt, verdict: str) -> list[ProofGroup]:
-    """The proofs with this verdict, strongest first, with the rows of each table folded."""
+    """The proofs with this verdict, strongest first, with the rows of each table folded.
+
+    One that the probes found hollow is left to the finding that says so.
+    """
     tables: dict[tuple[str, str | int], list[Proof]] = {}
-    proofs = (proof for proof in receipt.proofs if proof.verdict == verdict)
+    proofs = (proof for proof in receipt.proofs if proof.verdict == verdict and not proof.hollow)
     for proof in sorted(proofs, key=lambda proof: _STRENGTHS.index(proof.strength)):
         # Rows share a name before their brackets or, where each has its own title, a line.
         stem = _without_row(proof.name)

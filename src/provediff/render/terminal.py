@@ -13,6 +13,7 @@ from provediff.render.text import clip, columns, printable, printable_lines
 
 HEIGHT = 30
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "info": "cyan"}
+_WITH_MISSES = ("provediff/untested-code", "provediff/unnoticed-change")  # shown even when only info
 _INDENT = " " * 7  # under the text that follows "  FAIL "
 
 
@@ -112,7 +113,12 @@ class _Screen:
             if step and step not in map(summary.next_step, following):
                 first, *rest = self._wrap(_INDENT, f"Next: {step}", room)
                 lines += [first.replace("Next:", click.style("Next:", bold=True), 1), *rest]
-        return lines + [self._brief(finding) for finding in self._infos[: room.infos]]
+        for finding in self._infos[: room.infos]:
+            lines.append(self._brief(finding))
+            if finding.id in _WITH_MISSES:
+                misses = printable_lines(finding.detail or "")[: room.evidence - 1]
+                lines += [_INDENT + _dim(self._fit(miss, len(_INDENT))) for miss in misses]
+        return lines
 
     def _badge(self, finding: Finding) -> str:
         return f"  {click.style(finding.severity.upper(), fg=_COLOURS[finding.severity])} "

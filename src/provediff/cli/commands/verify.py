@@ -29,6 +29,10 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--config", metavar="FILE", type=_PATH, help="Read the settings from this file.")
 @click.option("--no-install", "install", flag_value=False, default=True, help="Use only your own packages.")
 @click.option("--sandbox", is_flag=True, help="Run the tests with no network, secrets or writes elsewhere.")
+@click.option(
+    "--probes", metavar="N", type=int, help="Undo or break the change at most N times; 0 for none [40]."
+)
+@click.option("--no-cache", "cache", flag_value=False, default=True, help="Reuse no earlier result.")
 @click.option("--strict", is_flag=True, help="Exit 1 on WARN too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 @click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")

@@ -1,0 +1,91 @@
+"""Results that are kept for as long as nothing that they depend on has changed."""
+
+import contextlib
+import hashlib
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from provediff.host.folders import cache_folder
+
+_T = TypeVar("_T")
+_LIFETIME_SECONDS = 24 * 3600  # tests may depend on the date, or on things that we cannot watch
+_MOST_KEPT = 500
+_VOLATILE = re.compile(r"_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|PROVEDIFF_RUN_\w+|\w*SESSION\w*|GIT_\w+")
+
+
+class _Memo(Struct, frozen=True):
+    value: msgspec.Raw
+    watched: tuple[str, ...]
+    state: str
+
+
+def recall(key: object, kind: type[_T]) -> _T | None:
+    """`key` is anything that msgspec can encode. A memo that cannot be read is no memo."""
+    with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError):
+        file = _file(key)
+        memo = msgspec.json.decode(file.read_bytes(), type=_Memo)
+        if time.time() - file.stat().st_mtime < _LIFETIME_SECONDS and _state(memo.watched) == memo.state:
+            return msgspec.json.decode(memo.value, type=kind)
+    return None
+
+
+def remember(key: object, value: object, installs: Iterable[str]) -> None:
+    """`installs` are folders of packages, present or not. A change in one, or on PATH, ends the memo."""
+    with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError):
+        file, ours = _file(key), cache_folder()
+        watched = (*sorted({each for each in installs if not Path(each).is_relative_to(ours)}),)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        memo = _Memo(msgspec.Raw(msgspec.json.encode(value)), watched, _state(watched))
+        descriptor, name = tempfile.mkstemp(dir=file.parent)
+        with open(descriptor, "wb") as draft:
+            draft.write(msgspec.json.encode(memo))
+        os.replace(name, file)
+        for old in sorted(file.parent.iterdir(), key=lambda each: -each.stat().st_mtime)[_MOST_KEPT:]:
+            old.unlink()
+
+
+def _file(key: object) -> Path:
+    variables = sorted(item for item in os.environ.items() if not _VOLATILE.fullmatch(item[0]))
+    everything = msgspec.json.encode([key, ascii(variables), _our_own_state()], order="deterministic")
+    return cache_folder() / "results" / f"{hashlib.sha256(everything).hexdigest()[:32]}.json"
+
+
+@cache
+def _our_own_state() -> str:
+    """Another build of provediff may judge otherwise, even under the same version number."""
+    files = sorted(file for file in Path(__file__).parents[1].rglob("*.*") if file.suffix != ".pyc")
+    return _digest(_stamp(str(file)) for file in files)
+
+
+def _state(installs: Iterable[str]) -> str:
+    return _digest([*map(_stamp, os.get_exec_path()), *(each for path in installs for each in _stamps(path))])
+
+
+def _stamps(install: str) -> Iterator[object]:
+    """Installing, removing or upgrading a package touches its folder, near the top of the install."""
+    top = Path(install)
+    for folder in (top, *top.glob("[lL]ib/site-packages"), *top.glob("lib/python*/site-packages")):
+        yield folder.exists() if folder.is_dir() else _stamp(str(folder))
+        with contextlib.suppress(OSError):
+            names = (name for name in sorted(os.listdir(folder)) if name not in ("__pycache__", ".cache"))
+            yield from (_stamp(str(folder / name)) for name in names if not name.startswith(".vite"))
+
+
+def _stamp(path: str) -> object:
+    try:
+        return path, os.stat(path).st_mtime_ns
+    except OSError:
+        return path
+
+
+def _digest(values: Iterable[object]) -> str:
+    return hashlib.sha256(ascii(list(values)).encode()).hexdigest()

@@ -1,0 +1,148 @@
+"""Which changed lines a test holds in place, and findings about those that none does."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from provediff.judge.wording import count, finding, listed, name_of
+from provediff.model.edits import Statement
+from provediff.model.evidence import Evidence, Region
+from provediff.model.receipt import EditCounts, Finding, Severity, Status
+from provediff.model.receipt import Region as Lines
+
+# One project's tests are enough to hold a line, and it is unexecuted only if that is so for all.
+_BEST_FIRST: tuple[Status, ...] = ("proven", "guarded", "unknown", "executed", "unexecuted")
+
+
+def merged(evidence: Evidence) -> list[Region]:
+    """One region for each changed statement, in the order of the files."""
+    found: dict[Statement, list[Region]] = defaultdict(list)
+    for project in evidence.projects:
+        for region in project.regions:
+            found[region.statement].append(region)
+    return [
+        min(found[statement], key=lambda region: _BEST_FIRST.index(region.status))
+        if statement in found
+        else Region(statement, "unknown", reason="no test ran")
+        for statement in sorted(
+            (statement for edit in evidence.edits for statement in edit.statements),
+            key=lambda statement: (statement.file, statement.line),
+        )
+    ]
+
+
+def lines(regions: Sequence[Region]) -> tuple[Lines, ...]:
+    """Neighbours that say the same become one run."""
+    runs: list[Lines] = []
+    for region in regions:
+        statement = region.statement
+        test = name_of(region.test) if region.test else None
+        run = Lines(
+            statement.file,
+            statement.line,
+            statement.end_line,
+            region.status,
+            test,
+            region.probe or None,
+            region.reason or None,
+        )
+        last = runs[-1] if runs else None
+        if last and last.end + 1 == run.start and replace(last, start=run.start, end=run.end) == run:
+            runs[-1] = replace(last, end=run.end)
+        else:
+            runs.append(run)
+    return tuple(runs)
+
+
+def edit_counts(evidence: Evidence, regions: Sequence[Region]) -> EditCounts | None:
+    """An edit is as good as its weakest statement, leaving aside logging and the like."""
+    if not evidence.edits or not evidence.probes.budget:
+        return None
+    statuses = {region.statement: region.status for region in regions}
+    tally: dict[str, int] = defaultdict(int)
+    for edit in evidence.edits:
+        telling = [statement for statement in edit.statements if not statement.is_quiet] or edit.statements
+        tally[max((statuses[statement] for statement in telling), key=_BEST_FIRST.index)] += 1
+    return EditCounts(len(evidence.edits), tally["proven"], tally["guarded"], tally["unknown"])
+
+
+def misses(regions: Sequence[Region]) -> list[str]:
+    """Each as its line and what no test noticed there: enough to write the missing test from."""
+    found = []
+    for region in regions:
+        statement = region.statement
+        if region.status == "executed" and region.probe:
+            found.append(f"{_place(region)}: {region.probe} goes unnoticed in: {statement.code}")
+        elif region.status == "unexecuted":
+            found.append(f"{_place(region)}: never runs: {statement.code}")
+    return found
+
+
+def findings(regions: Sequence[Region], told: Collection[str]) -> Iterator[Finding]:
+    """`told` are the files whose misses `change-not-proven` has listed."""
+    regions = [r for r in regions if r.statement.file not in told and not r.statement.is_quiet]
+    functions: dict[object, list[Region]] = defaultdict(list)
+    for region in regions:
+        if (function := region.statement.function) and function.is_new:
+            functions[region.statement.file, function].append(region)
+    unrun = [each for each in functions.values() if all(region.status == "unexecuted" for region in each)]
+    unchecked = [each for each in functions.values() if _is_unchecked(each)]
+    if unrun:
+        names = (f"{_name(each)} ({each[0].statement.file}:{_start(each)})" for each in unrun)
+        title = f"No test runs the new function {_name(unrun[0])}"
+        title = f"No test runs {len(unrun)} new functions" if unrun[1:] else title
+        detail = listed(names) if unrun[1:] else ""
+        yield finding(
+            "provediff/untested-code",
+            title,
+            unrun[0][0].statement.file,
+            _start(unrun[0]),
+            detail,
+            severity="warn",
+        )
+    if unchecked:
+        subject = (
+            f"{len(unchecked)} new functions" if unchecked[1:] else f"the new function {_name(unchecked[0])}"
+        )
+        missed = [region for each in unchecked for region in each if region.status == "executed"]
+        yield _finding("provediff/unnoticed-change", f"No test notices a break of {subject}", missed, "warn")
+    warned = {region for each in (*unrun, *unchecked) for region in each}
+    rest = [region for region in regions if region not in warned]
+    if missed := [region for region in rest if region.status == "executed" and region.probe]:
+        title = f"{count(len(missed), 'break')} of the change went unnoticed"
+        yield _finding("provediff/unnoticed-change", title, missed, "info")
+    if unexecuted := [region for region in rest if region.status == "unexecuted"]:
+        title = f"No test runs {count(len(unexecuted), 'changed statement')}"
+        yield _finding("provediff/untested-code", title, unexecuted, "info")
+
+
+def not_checked(evidence: Evidence, regions: Sequence[Region]) -> Iterator[str]:
+    left = [region for region in regions if region.reason == "the probe budget ran out"]
+    if left:
+        budget = evidence.probes.budget
+        yield f"{count(len(left), 'changed statement')}: all {budget} probes were spent (--probes N)."
+
+
+def _is_unchecked(function: Sequence[Region]) -> bool:
+    statuses = {region.status for region in function}
+    is_cut_short = any(region.status == "unknown" and region.statement.breaks for region in function)
+    return "executed" in statuses and "proven" not in statuses and not is_cut_short
+
+
+def _finding(id: str, title: str, regions: Sequence[Region], severity: Severity) -> Finding:
+    first = regions[0]
+    line = first.line or first.statement.line
+    return finding(id, title, first.statement.file, line, listed(misses(regions)), severity=severity)
+
+
+def _place(region: Region) -> str:
+    return f"{region.statement.file}:{region.line or region.statement.line}"
+
+
+def _name(function: Sequence[Region]) -> str:
+    return function[0].statement.function.name if function[0].statement.function else ""
+
+
+def _start(function: Sequence[Region]) -> int:
+    return (function[0].statement.function or function[0].statement).line
