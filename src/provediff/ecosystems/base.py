@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from provediff.model.change import Side
 from provediff.model.options import Progress
 from provediff.model.project import Environment, Plan, Project
 from provediff.model.tree import Tree
@@ -28,6 +29,7 @@ class SetupRequest(Struct, frozen=True):
     say: Progress = lambda step: None
     is_stopping: Callable[[], bool] = bool
     held: ExitStack = field(default_factory=ExitStack)  # closed when the verification ends
+    side: Side = "head"
 
 
 class Ecosystem(ABC):
@@ -49,6 +51,10 @@ class Ecosystem(ABC):
 
         Projects that share a workspace may be attached to one checkout in turn. Raises SetupError.
         """
+
+    def for_other_tests(self, path: str, own: bytes, other: bytes) -> bytes | None:
+        """This side's manifest, with what the other side's tests need to build. None leaves it to `attach`."""
+        return None
 
     def is_manifest(self, path: str) -> bool:
         """Whether `dependencies` reads this file. Such a file is never behaviour that needs a proof."""

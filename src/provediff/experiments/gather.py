@@ -21,7 +21,7 @@ from provediff.experiments.suite import (
 )
 from provediff.experiments.trial import HUNG, Trial, select
 from provediff.model.change import Side
-from provediff.model.errors import NotInstalledError
+from provediff.model.errors import NotInstalledError, UnavailableError
 from provediff.model.evidence import UNKNOWN, Gap, HeadTest, Observation, ProjectEvidence
 from provediff.model.project import Environment
 from provediff.model.run import Selection, TestId
@@ -162,7 +162,8 @@ def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvid
 
     def gap(side: Side) -> Gap | None:
         error = failures.get(side)
-        return Gap(error.cause, error.fix, isinstance(error, NotInstalledError)) if error else None
+        kinds = isinstance(error, NotInstalledError), isinstance(error, UnavailableError)
+        return Gap(error.cause, error.fix, *kinds) if error else None
 
     head = environments.get("head", Environment(""))
     importers = matrix.benches.new_imports() if head.undeclared else {}

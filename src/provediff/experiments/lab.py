@@ -180,5 +180,6 @@ class Benches:
             self._lab.progress,
             self._lab.stopping.is_set,
             self._lab.held,
+            side=code,
         )
         return self._ecosystem.attach(request)

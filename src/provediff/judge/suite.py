@@ -77,7 +77,12 @@ def _setup(project: ProjectEvidence, dependencies_changed: bool) -> Iterator[Fin
                 "deps-not-installed", f"No test could run{place}", detail=gap.cause, next_step=gap.fix
             )
         # With the same dependencies on both sides, a difference is this machine's luck.
-        elif dependencies_changed and project.base_suite and project.base_suite.status != "build-failed":
+        elif (
+            dependencies_changed
+            and not gap.is_local
+            and project.base_suite
+            and project.base_suite.status != "build-failed"
+        ):
             yield finding("suite-failing", f"Head does not install{place}, and base does", detail=gap.cause)
         else:
             yield finding(

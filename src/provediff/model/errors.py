@@ -20,3 +20,11 @@ class SetupError(ProvediffError):
 
 class NotInstalledError(SetupError):
     """The packages are missing, and --no-install forbids installing them."""
+
+
+class UnavailableError(SetupError):
+    """The cause is this machine, its network or its tools, so the change is not to blame."""
+
+
+class RefusedError(UnavailableError):
+    """A package manager's signature or trust check said no. Nothing may be tried in its place."""

@@ -97,6 +97,7 @@ class Gap(Struct, frozen=True):
     cause: str
     fix: str = ""
     install_forbidden: bool = False
+    is_local: bool = False  # caused by this machine, its network or a trust check
 
 
 class ProjectEvidence(Struct, frozen=True):

@@ -40,6 +40,7 @@ class Plan(Struct, frozen=True):
     build: tuple[str, ...] = ()  # shell commands to run first, in the project's root
     setup_files: tuple[str, ...] = ()  # what the runner loads before the tests; part of the test side
     options: dict[str, str] = {}  # private to the runner
+    groundwork: tuple[str, ...] = ()  # builds that the test command takes for granted; for Environment.build
 
 
 class TestSetting(Struct, frozen=True):

@@ -21,6 +21,7 @@ from provediff.runners.base import Runner, injected
 from provediff.runners.js_config import SCRIPT_SUFFIXES, config_setting, named_files, resolve_modules
 from provediff.runners.js_flags import flag_values
 from provediff.runners.js_report import read_report
+from provediff.runners.npm_builds import groundwork
 from provediff.runners.npm_scripts import Invocation
 
 PRELOAD_FLAGS = ("--require", "-r", "--import")
@@ -36,6 +37,11 @@ _TEST_CALL = re.compile(r"\b(describe|it|test|suite)(\.\w+)*\(\s*['\"`]")
 _FANS_OUT = re.compile(
     r"\b(turbo|lerna|nx|workspaces?|wireit|moon)\b|\s(-r|-ws|-w|-F|--recursive|--filter)\b"
 )
+_NARROWS = re.compile(
+    r'"(include|dir|root|rootDir|roots|projects|workspace|testMatch|testRegex)" :|vitest\.workspace'
+)
+_EXCLUSIONS = re.compile(r'"\w*([eE]xclude|[iI]gnore|[cC]overage)\w*" : (\[[^\]]*\]|\{[^}]*\})|"![^"]*"')
+_SHARED_SETTINGS = re.compile(r"(config|shared|base|preset|alias)[^/]*$")
 _PLAIN_GLOB = re.compile(r"[\w./@{},\[\]-]*[*?][\w./@{},\[\]*?-]*")
 
 
@@ -49,6 +55,7 @@ class JavaScriptRunner(Runner):
     config_flags: tuple[str, ...] = ("--config", "-c")
     setup_keys: tuple[str, ...] = ()
     setup_flags: tuple[str, ...] = ()
+    searches_everywhere = True  # for test files, when it is given none
 
     @abstractmethod
     def arguments(self, request: RunRequest, call: Invocation) -> list[str]:
@@ -65,18 +72,22 @@ class JavaScriptRunner(Runner):
         calls = scripted or [self.default_invocation(project, tree)]
         confidence, reason = self._evidence(project, tree, scripted)
         shared = dict(set.intersection(*(set(call.variables.items()) for call in calls)))
+        build = tuple(dict.fromkeys(step for call in calls for step in call.build))
         return Plan(
             self.name,
             confidence,
             reason,
             args=calls[0].args,
             variables=dict(sorted(shared.items())),
-            build=tuple(dict.fromkeys(step for call in calls for step in call.build)),
+            build=build,
             setup_files=tuple(dict.fromkeys(self._setup_files(project, tree, calls))),
             options={
                 "calls": msgspec.json.encode(calls).decode(),
                 "shell-globs": json.dumps(_unquoted_globs(project, tree, calls)),
             },
+            groundwork=groundwork(project, tree, self._all_settings(project, tree, calls), build)
+            if confidence
+            else (),
         )
 
     def settings(self, project: Project, tree: Tree) -> list[TestSetting]:
@@ -116,6 +127,8 @@ class JavaScriptRunner(Runner):
         if not scripted and _only_fans_out(project, tree):
             return 0, "the workspace's members run their own tests"
         configs = [place[0] for place in self._configs(project, tree, ()) if config_setting(tree, *place)]
+        if not scripted and self._is_run_from_the_top(project, tree, bool(configs)):
+            return 0, "the workspace's root runs these tests"
         if not scripted and not configs:
             sources = _outside_members(project, tree, sources)
         tests = [path for path in sources if _TEST_PATH.search(relative(path, project.root))]
@@ -133,6 +146,50 @@ class JavaScriptRunner(Runner):
         if importer := next((path for path in tests if self.is_imported(read_text(tree, path))), None):
             return 1, f"{relative(importer, project.root)} imports {self.package}"
         return 0, f"nothing names {self.package}"
+
+    def _is_run_from_the_top(self, project: Project, tree: Tree, has_config: bool) -> bool:
+        if project.workspace is None:
+            return False
+        top = Project(project.workspace, project.ecosystem)
+        if not (calls := self.invocations(top, tree)):
+            return False
+        settings = self._settings_text(top, tree, calls)
+        folder = relative(project.root, top.root)
+        for named in re.findall(r"[\w@.*/{},-]+", _EXCLUSIONS.sub("", settings)):
+            parts = named.removeprefix(".").strip("/").split("/")
+            fits = (a in ("*", b) or "{" in a for a, b in zip(parts, folder.split("/"), strict=False))
+            if parts[0] == "**" or ("{" not in parts[0] and all(fits)):
+                return not has_config or bool(re.search(r"projects|[wW]orkspace", settings))
+        has_paths = any(
+            re.match(r"[\w.].*[/*]|(tests?|spec|src)$", arg) for call in calls for arg in call.args
+        )
+        return self.searches_everywhere and not (has_config or has_paths or _NARROWS.search(settings))
+
+    def _settings_text(self, project: Project, tree: Tree, calls: Sequence[Invocation]) -> str:
+        found = (config_setting(tree, *place) for place in self._configs(project, tree, calls))
+        words = (word for call in calls for word in call.args)
+        return " ".join(
+            [*words, *(f"{posixpath.basename(each.file)} {each.value}" for each in found if each)]
+        )
+
+    def _all_settings(self, project: Project, tree: Tree, calls: Sequence[Invocation]) -> str:
+        """The text in which aliases could be: the runner's files, those that they import, and its flags."""
+        paths = [path for path, _ in self._configs(project, tree, calls)]
+        for path in paths:
+            names = (
+                re.findall(r"""["'](\.\.?/[^"']+)["']""", read_text(tree, path)) if len(paths) < 12 else []
+            )
+            stems = [each for name in names for each in (name, name.removesuffix(".js"))]
+            found = resolve_modules(tree, posixpath.dirname(path), stems)
+            paths += [each for each in found if each not in paths and _SHARED_SETTINGS.search(each)]
+        texts = (
+            json.dumps(npm_scripts.manifest(tree, posixpath.dirname(path)).get(self.package))
+            if path.endswith("package.json")
+            else read_text(tree, path)
+            for path in paths
+        )
+        flags = (word for c in calls for word in (c.program, *c.node_args, *c.args, *c.variables.values()))
+        return "\n".join([*texts, " ".join(flags)])
 
     def is_declared(self, project: Project, tree: Tree) -> bool:
         return npm_scripts.declares(project, tree, self.default_invocation(project, tree).program)

@@ -50,7 +50,7 @@ def manifest(tree: Tree, root: str) -> dict[str, Any]:
 def declares(project: Project, tree: Tree, package: str) -> bool:
     """Whether the project or its workspace root depends on the package."""
     roots = {project.root} if project.workspace is None else {project.root, project.workspace}
-    return any(package in _dependencies(manifest(tree, root)) for root in roots)
+    return any(package in dependency_names(manifest(tree, root)) for root in roots)
 
 
 def test_invocations(project: Project, tree: Tree) -> list[Invocation]:
@@ -60,7 +60,7 @@ def test_invocations(project: Project, tree: Tree) -> list[Invocation]:
     for name in dict.fromkeys([*_ENTRIES, *others]):
         if found := _invocations(project, tree, name):
             return found
-    calls = [call for call in _calls(project, tree, "test") if call.folder == project.root]
+    calls = [call for call in script_calls(project, tree, "test") if call.folder == project.root]
     if calls and calls[-1].program not in ("", "exit", "true", "false"):
         return [_invocation(calls[-1], calls[:-1], project, "test")]
     return []
@@ -72,7 +72,7 @@ def script_settings(project: Project, tree: Tree) -> list[TestSetting]:
     text = read_text(tree, file)
     settings = []
     for name, script in _scripts(tree, project.root).items():
-        if name != "test" and not any(map(is_runner, _calls(project, tree, name))):
+        if name != "test" and not any(map(is_runner, script_calls(project, tree, name))):
             continue
         # Only the script's own steps count, so that one edit changes one setting.
         steps = [
@@ -102,14 +102,14 @@ def _scripts(tree: Tree, root: str) -> dict[str, str]:
     return {k: v for k, v in scripts.items() if isinstance(v, str)} if isinstance(scripts, dict) else {}
 
 
-def _dependencies(package: dict[str, Any]) -> list[str]:
+def dependency_names(package: dict[str, Any]) -> list[str]:
     return [name for each in _SECTIONS if isinstance(package.get(each), dict) for name in package[each]]
 
 
 def _invocations(project: Project, tree: Tree, name: str) -> list[Invocation]:
     found: list[Invocation] = []
     before: list[Call] = []
-    for call in _calls(project, tree, name):
+    for call in script_calls(project, tree, name):
         if not is_runner(call):
             before.append(call)
         elif call.folder == project.root:
@@ -118,11 +118,11 @@ def _invocations(project: Project, tree: Tree, name: str) -> list[Invocation]:
 
 
 def _invocation(call: Call, before: Sequence[Call], project: Project, script: str) -> Invocation:
-    build = tuple(dict.fromkeys(_as_shell(each, project.root) for each in before))
+    build = tuple(dict.fromkeys(as_shell(each, project.root) for each in before))
     return Invocation(call.program, call.args, call.node_args, call.variables, build, script)
 
 
-def _as_shell(call: Call, root: str) -> str:
+def as_shell(call: Call, root: str) -> str:
     variables = [f"{name}={shlex.quote(value)}" for name, value in call.variables.items()]
     command = " ".join([*call.words, call.tail]).strip()
     if variables:
@@ -133,7 +133,8 @@ def _as_shell(call: Call, root: str) -> str:
     return f'cd {folder} && export PATH="$PWD/node_modules/.bin:$PATH" && {command}'
 
 
-def _calls(project: Project, tree: Tree, name: str) -> list[Call]:
+def script_calls(project: Project, tree: Tree, name: str) -> list[Call]:
+    """The commands that a script comes down to, with no package manager among them."""
     return list(_run(Call(folder=project.root), name, (), project, tree, ()))
 
 
@@ -173,22 +174,27 @@ def _follow(
             yield from _run(replace(call, folder=folder), name, called.extra, project, tree, stack)
 
 
-def _members(wanted: Sequence[str], project: Project, tree: Tree) -> list[str]:
-    """The workspace's packages that match by name or folder, each after those that it uses."""
-    top = project.root if project.workspace is None else project.workspace
-    folders = {
+def packages_below(top: str, tree: Tree) -> dict[str, str]:
+    """The folder of each package inside a workspace, by its name."""
+    return {
         str(manifest(tree, folder).get("name", folder)): folder
         for folder in sorted(posixpath.dirname(p) for p in tree.paths if p.endswith("/package.json"))
         if folder != top
         and is_inside(folder, top)
         and not re.search(r"(^|/)(node_modules|_*fixtures_*|examples?|templates?|docs)/", folder + "/")
     }
+
+
+def _members(wanted: Sequence[str], project: Project, tree: Tree) -> list[str]:
+    """The workspace's packages that match by name or folder, each after those that it uses."""
+    top = project.root if project.workspace is None else project.workspace
+    folders = packages_below(top, tree)
     seen: set[str] = set()
 
     def visit(name: str) -> Iterator[str]:
         if name in folders and name not in seen:
             seen.add(name)
-            for used in _dependencies(manifest(tree, folders[name])):
+            for used in dependency_names(manifest(tree, folders[name])):
                 yield from visit(used)
             yield name
 

@@ -11,6 +11,7 @@ _VALUED = {"--reporter", "-R", "--reporter-option", "--reporter-options", "-O", 
 
 class Mocha(JavaScriptRunner):
     name = "mocha"
+    searches_everywhere = False
     package = "mocha"
     programs = ("mocha", "_mocha")
     injected_files = ("mocha_plugin.cjs",)

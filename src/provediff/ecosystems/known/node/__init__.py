@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript projects, run with links to the user's installed packages."""
+"""JavaScript and TypeScript projects, run with links to installed packages: the user's, or cached ones."""
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.known.node import discovery, manifests
@@ -18,15 +18,16 @@ class Node(Ecosystem):
         return manifests.dependencies(path, content)
 
     def attach(self, request: SetupRequest) -> Environment:
-        from provediff.ecosystems.known.node.install import users_install
+        from provediff.ecosystems.known.node.declared import Declared
+        from provediff.ecosystems.known.node.install import choose_install
         from provediff.ecosystems.known.node.overlay import attach_install
 
-        install = users_install(request)
         try:
-            return attach_install(install, request)
+            declared = Declared(request.tree, request.project)
+            return attach_install(choose_install(request, declared), request, declared.family)
         except OSError as error:
-            cause = f"The checkout could not use {install.origin}: {error.strerror}."
-            raise SetupError(cause, "Check that it is readable and that the disk has space.") from error
+            cause = f"The checkout could not use the installed packages: {error.strerror}."
+            raise SetupError(cause, "Check that they are readable and that the disk has space.") from error
 
 
 ECOSYSTEM = Node()

@@ -1,56 +1,117 @@
-"""Chooses the installed packages that a JavaScript project runs with."""
+"""Chooses the installed packages that a JavaScript project runs with: the user's, if they serve."""
 
-import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
 from provediff.ecosystems.base import SetupRequest
-from provediff.ecosystems.known.node import manifests
-from provediff.ecosystems.layout import table, upwards
-from provediff.ecosystems.links import entries
-from provediff.model.errors import SetupError
+from provediff.ecosystems.known.node.declared import Declared, top_of
+from provediff.ecosystems.known.node.runtime import Runtime, choose_runtime
+from provediff.ecosystems.known.node.staleness import fit, has_install, installed
+from provediff.ecosystems.layout import upwards
+from provediff.model.errors import NotInstalledError, RefusedError, SetupError
 from provediff.model.tree import join
-
-_LOCAL = ("workspace:", "file:", "link:", "portal:")
 
 
 class Install(Struct, frozen=True):
-    node: str
-    source: Path  # the copy of the repository whose folders hold node_modules
+    runtime: Runtime
+    source: Path  # laid out like the repository, with node_modules in its folders
     origin: str  # for people
+    missing: tuple[str, ...] = ()
+    undeclared: tuple[str, ...] = ()
 
 
-def users_install(request: SetupRequest) -> Install:
-    """Raises SetupError if the project needs packages and has none that Node can load by itself."""
-    node = shutil.which("node")
-    if not node:
-        raise SetupError("Node.js is not on PATH.", "Install Node.js 18 or newer.")
-    project, repository = request.project, request.repository
-    top = project.root if project.workspace is None else project.workspace
-    where = f" in {top}" if top else ""
-    if any((repository / top / name).exists() for name in (".pnp.cjs", ".pnp.js")):
-        raise SetupError(
+def choose_install(request: SetupRequest, own: Declared) -> Install:
+    repository, root = request.repository, request.project.root
+    runtime = choose_runtime(request.tree, root)
+    other = Declared(request.other, request.project) if request.other else own
+
+    def result(source: Path, origin: str) -> Install:
+        unknown = set(request.new_imports())
+        unknown = unknown and unknown - own.names
+        found = (n for n in unknown if any(installed(n, each / root, each) for each in (source, repository)))
+        origin += f"; {runtime.shortfall}" if runtime.shortfall else ""
+        return Install(runtime, source, origin, missing, tuple(sorted(found)))
+
+    is_pnp = any((repository / own.top / name).exists() for name in (".pnp.cjs", ".pnp.js"))
+    is_own = not is_pnp and bool(has_install(repository, root, own.top))
+    place = None if is_pnp else has_install(repository, root, "")
+    users = fit(repository, own, other, request.side == "base", request.imports(), request.plan.runner)
+    missing = users.missing if is_own else ()
+    tops = _tops(request, own)
+    is_needed = any(own.published(each) for each in (*tops, *own.used)) or bool(users.faults)
+    if place and not users.faults and (is_own or _all_found(repository, own)):
+        return result(repository, f"your {place}")
+    if not is_needed:
+        return result(repository, "Node.js with no packages")
+    stale = f"your {place}, which {users.faults[0]}" if place and users.faults else f"your {place}"
+    if not request.may_install:
+        if place and users.can_run:
+            return result(repository, stale)
+        raise _not_installed(own, is_pnp, stale if place else "")
+    try:
+        source, note = _cached(request, runtime, tops, own, other)
+    except SetupError as error:
+        # Where the sides need the same, a stale install is as fair to one as to the other.
+        is_fair = own.is_within(other) and other.is_within(own) and not isinstance(error, RefusedError)
+        if is_own and users.can_run and is_fair:
+            return result(repository, stale)
+        raise
+    return result(source, f"a cached install ({note})" + (f" in place of {stale}" if is_own else ""))
+
+
+def _all_found(repository: Path, own: Declared) -> bool:
+    """Whether an install further up, made for another project, happens to hold all that this one needs."""
+    root = own.project.root
+    return all(installed(name, repository / root, repository) for name in own.published(root))
+
+
+def _tops(request: SetupRequest, own: Declared) -> list[str]:
+    """The folders to install in, outermost first: the project's, and those whose packages it borrows."""
+    tops = {own.top, *(top_of(each) for each in own.family if each.root in own.used)}
+    borrowed = {*request.imports(), request.plan.runner}
+    for folder in upwards(request.project.root):
+        held = borrowed & own.published(folder).keys()
+        tops |= {top_of(each) for each in own.projects if held and each.root == folder}
+        borrowed -= held
+    return sorted(top for top in tops if join(top, "package.json") in own.tree.paths or top == own.top)
+
+
+def _cached(
+    request: SetupRequest, runtime: Runtime, tops: list[str], own: Declared, other: Declared
+) -> tuple[Path, str]:
+    from provediff.ecosystems.known.node.cached_packages import cached_packages
+    from provediff.ecosystems.known.node.managers import Workshop
+    from provediff.ecosystems.known.node.staging import Stage
+
+    def stages(side: Declared, extra: Mapping[str, Mapping[str, str]]) -> list[Stage]:
+        return [Stage(side.tree, top, side.projects, own.used, extra) for top in tops]
+
+    workshop = Workshop(request, runtime)
+    added = own.added_by(other) if request.side == "base" else {}
+    if added and own.is_within(other):
+        heads = stages(other, {})
+        if [stage.settings_key() for stage in heads] == [stage.settings_key() for stage in stages(own, {})]:
+            try:
+                entry = cached_packages(workshop, heads)
+                return entry.path, entry.note
+            except SetupError:
+                added = {}
+    for specs in added.values():
+        specs |= {name: min(other.locked[name]) for name in specs if len(other.locked.get(name, ())) == 1}
+    entry = cached_packages(workshop, stages(own, added))
+    return entry.path, entry.note
+
+
+def _not_installed(own: Declared, is_pnp: bool, stale: str) -> NotInstalledError:
+    fix = f"Leave out --no-install, or run{f' in {own.top}' if own.top else ''}:"
+    if is_pnp:
+        return NotInstalledError(
             "The packages are installed with Yarn Plug'n'Play, which ties them to your own folder.",
-            f"Run{where}: YARN_NODE_LINKER=node-modules yarn install",
+            f"{fix} YARN_NODE_LINKER=node-modules yarn install",
         )
-    for folder in upwards(project.root):
-        place = join(folder, "node_modules")
-        if any(not entry.name.startswith(".") for entry in entries(repository / place)):
-            return Install(node, repository, f"your {place}")
-    for manifest in (manifests.read(request.tree, root) for root in (project.root, top)):
-        wanted = table(manifest, "dependencies") | table(manifest, "devDependencies")
-        if any(not str(spec).startswith(_LOCAL) for spec in wanted.values()):
-            raise SetupError(
-                f"{join(top, 'node_modules')} is missing, and package.json declares dependencies.",
-                f"Run{where}: {package_manager(request, top)} install",
-            )
-    return Install(node, repository, "Node.js with no packages")
-
-
-def package_manager(request: SetupRequest, top: str) -> str:
-    pinned = str(manifests.read(request.tree, top).get("packageManager")).partition("@")[0]
-    if pinned in manifests.LOCK_FILES.values():
-        return pinned
-    signs = {**manifests.LOCK_FILES, "pnpm-workspace.yaml": "pnpm"}
-    return next((name for file, name in signs.items() if join(top, file) in request.tree.paths), "npm")
+    absent = f"{join(own.top, 'node_modules')} is missing, and package.json declares dependencies."
+    return NotInstalledError(
+        f"No test can run with {stale}." if stale else absent, f"{fix} {own.manager.name} install"
+    )

@@ -43,7 +43,7 @@ def local_folder(root: str, spec: str) -> str | None:
 
 def workspace_patterns(tree: Tree, root: str) -> list[str]:
     if text := read_text(tree, join(root, "pnpm-workspace.yaml")):
-        return strings(_yaml(text).get("packages"))
+        return strings(parse_yaml(text).get("packages"))
     listed = read(tree, root).get("workspaces") or parse(tree.read(join(root, "lerna.json")))
     return strings(listed) or strings(table(listed).get("packages"))
 
@@ -55,7 +55,7 @@ def dependencies(path: str, content: bytes) -> str | None:
         pnpm = {f"pnpm.{key}": table(manifest, "pnpm", key) for key in ("overrides", "patchedDependencies")}
         return canonical({key: manifest.get(key) for key in (*SECTIONS, "overrides", "resolutions")} | pnpm)
     if name == "pnpm-workspace.yaml":
-        settings = _yaml(decode(content))
+        settings = parse_yaml(decode(content))
         return canonical({key: settings.get(key) for key in ("catalog", "catalogs", "overrides")})
     if name not in LOCK_FILES:
         return None
@@ -72,7 +72,7 @@ def dependencies(path: str, content: bytes) -> str | None:
     return digest([line for line in lines if line and not line.startswith(("#", '"version":'))])
 
 
-def _yaml(text: str) -> dict[str, Any]:
+def parse_yaml(text: str) -> dict[str, Any]:
     import yaml
 
     try:

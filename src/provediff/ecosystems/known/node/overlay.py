@@ -10,7 +10,7 @@ from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.known.node import discovery, manifests
 from provediff.ecosystems.known.node.copied_packages import STORES, must_be_copied, packages_in
 from provediff.ecosystems.known.node.install import Install
-from provediff.ecosystems.layout import related, upwards
+from provediff.ecosystems.layout import upwards
 from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
 from provediff.model.project import Environment, Project
 from provediff.model.tree import is_inside, join
@@ -20,12 +20,12 @@ _PACKAGE_NAME = re.compile(r"(@\w[\w.-]*/)?\w[\w.-]*")
 _DONE = ".provediff"  # members of a workspace are attached in turn, and share their folders
 
 
-def attach_install(install: Install, request: SetupRequest) -> Environment:
+def attach_install(install: Install, request: SetupRequest, projects: Sequence[Project]) -> Environment:
     checkout, project = request.checkout, request.project
     relocation = Relocation(install.source, checkout)
-    projects = related(project, discovery.discover(request.tree))
     inner = [folder for folder in discovery.manifest_folders(request.tree) if is_inside(folder, project.root)]
     folders = sorted({*inner, *(above for each in projects for above in upwards(each.root))})
+    _detach_others(checkout, folders, install.source)
     places = [join(folder, "node_modules") for folder in folders if (checkout / folder).is_dir()]
     places = [place for place in places if (install.source / place).is_dir()]
     declared = _declared_links(projects, request, install)
@@ -37,7 +37,7 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
             if (checkout / place).is_symlink():
                 remove(checkout / place)
             _mirror(install.source / place, checkout / place, copied, relocation)
-            (checkout / place / _DONE).touch()
+            (checkout / place / _DONE).write_bytes(bytes(install.source))
         for command in (each for place in pending for each in entries(checkout / place / ".bin")):
             _make_executable(command, checkout)
     for (root, name), folder in declared.items():
@@ -46,16 +46,28 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
             remove(at)
             at.parent.mkdir(parents=True, exist_ok=True)
             link(checkout / folder, at)
-    path = tuple(str(checkout / folder / "node_modules" / ".bin") for folder in upwards(project.root))
+    path = [str(checkout / folder / "node_modules" / ".bin") for folder in upwards(project.root)]
+    runtime = install.runtime
+    if os.path.realpath(shutil.which("node") or "") != runtime.program:
+        path.append(runtime.folder)
+    readable = _readable([install.source / place for place in places], request) if request.sandboxed else ()
     return Environment(
         install.origin,
         relocation.search_path("NODE_PATH"),
-        path=path,
-        tools={"node": install.node},
-        readable=_readable([install.source / place for place in places], request)
-        if request.sandboxed
-        else (),
+        path=tuple(path),
+        tools={"node": runtime.program},
+        readable=(*readable, runtime.home),
+        build=request.plan.groundwork,
+        missing=install.missing,
+        undeclared=install.undeclared,
     )
+
+
+def _detach_others(checkout: Path, folders: Sequence[str], source: Path) -> None:
+    """An earlier project in this checkout may have needed another install."""
+    for place in (checkout / folder / "node_modules" for folder in folders):
+        if (place / _DONE).is_file() and (place / _DONE).read_bytes() != bytes(source):
+            remove(place)
 
 
 def _readable(folders: Sequence[Path], request: SetupRequest) -> tuple[str, ...]:

@@ -1,12 +1,18 @@
 """JavaScript and TypeScript imports."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import dirname, splitext
 
 from provediff.languages.imports.base import ImportReader, Imports, folders_above
-from provediff.languages.imports.node_modules import SUFFIXES, NodeModules, is_relative, package_name
+from provediff.languages.imports.node_modules import (
+    SUFFIXES,
+    NodeModules,
+    is_published,
+    is_relative,
+    package_name,
+)
 from provediff.model.project import Project
 from provediff.model.tree import Tree, is_inside, join, read_text
 
@@ -34,6 +40,17 @@ _FRAMEWORK_GLOBAL = re.compile(r"^(?:jest\.\w+|expect\.extend|(?:before|after)(?
 _TEST_CALL = re.compile(
     r"""^(?:await )?(?:describe|it|test|suite)(?:\.\w+)*(?:\(\s*["'`]|(?<=\.each)[(`])""", re.M
 )
+# Stricter than _IMPORT, since a word in a string must not pass for a package.
+_STATEMENT = re.compile(
+    r"""(?:^|;)[ \t]*+(?:import|export)\b\s*+(?:([\w$\s,*{}]*?)\bfrom\s*)?["']([^"'\n]+)["']""", re.M
+)
+_CALL = re.compile(
+    r"""^(?:[^"'`\n/]|"[^"\n]*+"|'[^'\n]*+'|/(?![/*]))*?(?<![\w$.])(?<!typeof )"""
+    r"""(?:require|await import|(?<==> )import)\(\s*["']([^"'\n]+)["']\s*\)""",
+    re.M,
+)
+_ONLY_TYPES = re.compile(r"type\s+[\w${*].*|\{(?:\s*type\s+[\w$]+(?:\s+as\s+[\w$]+)?\s*,?)+\s*\}\s*", re.S)
+_LINE_END_COMMENT = re.compile(r"(?<=[\s,])//[^\n`]*")
 _TEMPLATE = re.compile(r"`(?:[^`\\]|\\.)*+`", re.S)
 
 
@@ -58,7 +75,21 @@ class JavaScriptImports(ImportReader):
         mentions = {file for name in set(_RELATIVE_STRING.findall(code)) for file in self.resolve(path, name)}
         mocks = (join(dirname(file), "__mocks__/" + file.rpartition("/")[2]) for file in files)
         mentions.update(mock for mock in mocks if mock in self.tree.paths)
-        return Imports(frozenset(files - {path}), frozenset(mentions - {path}), unbounded, uses_framework)
+        packages = frozenset(self._packages(path, code))
+        return Imports(
+            frozenset(files - {path}), frozenset(mentions - {path}), unbounded, uses_framework, packages
+        )
+
+    def _packages(self, path: str, code: str) -> Iterator[str]:
+        if re.search(r"\.d\.[cm]?ts$", path):
+            return
+        code = _TEMPLATE.sub("``", _LINE_END_COMMENT.sub("", code))
+        modules = {module for names, module in _STATEMENT.findall(code) if not _ONLY_TYPES.fullmatch(names)}
+        if "require(" in code or "import(" in code:
+            modules.update(_CALL.findall(code))
+        for module in modules:
+            if is_published(module) and not self.is_local(path, module):
+                yield package_name(module)
 
     def resolve(self, path: str, module: str) -> tuple[str, ...]:
         return self._modules.resolve(dirname(path), module)
