@@ -1,8 +1,11 @@
 """Carries out a runner's `Command` in an `Environment`."""
 
+import contextlib
 import glob
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -63,13 +66,44 @@ def with_files(command: Command, run: Callable[[], Output]) -> Output:
     """Calls `run` while the command's files are in place, and adds its reports."""
     for stale in _matches(command.reports):
         stale.unlink()
+    for folder, digest in command.built_from.items():
+        _empty_if_stale(Path(folder), digest, Path(command.cwd))
     write_files(command)
     try:
-        output = run()
+        with ExitStack() as stack:
+            for name in filter(_is_plain_file, command.appended):
+                stack.enter_context(_extended(Path(name), command.appended[name]))
+            output = run()
     finally:
         for name in command.files:
             Path(name).unlink(missing_ok=True)
     return replace(output, reports={path.as_posix(): path.read_bytes() for path in _matches(command.reports)})
+
+
+@contextmanager
+def _extended(file: Path, addition: bytes) -> Iterator[None]:
+    """Through one handle, so that a link which the run leaves in its place is not followed."""
+    with file.open("r+b", buffering=0) as handle:
+        before = os.fstat(handle.fileno())
+        handle.seek(0, os.SEEK_END)
+        handle.write(addition)
+        try:
+            yield
+        finally:
+            handle.truncate(before.st_size)
+            target = handle.fileno() if os.utime in os.supports_fd else file
+            os.utime(target, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def _empty_if_stale(folder: Path, digest: str, top: Path) -> None:
+    stamp = folder / f".provediff-{digest}"
+    # A test could leave a link, so that we delete for it what the sandbox protects.
+    if os.path.lexists(stamp) or folder.resolve() != top.resolve() / folder.relative_to(top):
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    with contextlib.suppress(OSError):  # a file in the way is the build tool's to report
+        folder.mkdir(parents=True)
+        stamp.touch()
 
 
 def _matches(patterns: tuple[str, ...]) -> Iterator[Path]:

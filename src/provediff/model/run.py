@@ -101,6 +101,9 @@ class Command(Struct, frozen=True):
     shell: bool = False  # argv is then one command line
     files: dict[str, bytes] = {}  # written first and removed afterwards, by absolute path
     reports: tuple[str, ...] = ()  # absolute paths or globs; removed first and read afterwards
+    # Folders of build output inside `cwd`, each with a digest of its inputs. One that was last used with
+    # another digest is emptied first, for tools that leave what a deleted source made.
+    built_from: dict[str, str] = {}
     # Added to the end of existing files for this run. They get their old times back, so a build that
     # goes by times keeps the addition: it must be harmless in later runs.
     appended: dict[str, bytes] = {}
