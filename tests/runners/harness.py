@@ -1,15 +1,18 @@
 """Runs a real runner on a sample project, as the pipeline would."""
 
 import shutil
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from provediff.host.commands import execute, variables_for
+from provediff.host.warm import WarmProcess
 from provediff.model.project import Environment, Project
-from provediff.model.run import Output, Place, Report, RunRequest, Selection, TestId, TestResult
+from provediff.model.run import Command, Output, Place, Report, RunRequest, Selection, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
 from provediff.runners import all_runners
@@ -55,6 +58,12 @@ class Sample:
     without_tests: Mapping[str, str]  # a whole project that has no test
     settings: Settings = field(default_factory=Settings)
     lacks: frozenset[str] = frozenset()  # of CAPABILITIES
+    # Each of these turns on the checks of an optional capability.
+    # Coverage: a source file, and text that finds a line that `passing` runs, then one that no test runs.
+    covered: tuple[str, str, str] | None = None
+    fails_fast: bool = False
+    # A warm process: laid over `files`, it makes `passing` fail and changes no file's size.
+    same_size_break: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,8 @@ class Ran:
     @property
     def exit_code(self) -> int | None:
         """The first that is not 0."""
+        if self.report.only_canary_failed:
+            return 0
         return next((output.exit_code for output in self.outputs if output.exit_code != 0), 0)
 
     @property
@@ -86,6 +97,17 @@ def place_of(files: Mapping[str, str], file: str, text: str) -> Place:
     return Place(file, files[file][: files[file].index(text)].count("\n") + 1)
 
 
+@contextmanager
+def warm_slot() -> Iterator[list[WarmProcess]]:
+    """For `run_project`, which starts a warm process in it and uses that for each run."""
+    slot: list[WarmProcess] = []
+    try:
+        yield slot
+    finally:
+        for process in slot:
+            process.close()
+
+
 def run_project(
     runner_name: str,
     folder: Path,
@@ -96,6 +118,9 @@ def run_project(
     settings: Settings | None = None,
     selection: Selection | None = None,
     canary: str | None = None,
+    watch: Mapping[str, tuple[tuple[int, int], ...]] | None = None,
+    fail_fast: bool = False,
+    warm: list[WarmProcess] | None = None,
 ) -> Ran:
     """Plan and run `files` in a fresh checkout below `folder`. Runs in one folder share their cache."""
     checkout, scratch, cache = (folder.resolve() / name for name in ("checkout", "scratch", "cache"))
@@ -114,9 +139,18 @@ def run_project(
     plan = replace(plan, args=plan.args + settings.args, variables=plan.variables | settings.env)
     folders = (checkout.as_posix(), scratch.as_posix(), cache.as_posix())
     request = RunRequest(project, plan, attached, tree, *folders, selection=selection, canary=canary)
+    request = replace(request, watch=dict(watch or {}), fail_fast=fail_fast)
     variables = variables_for(attached, plan.variables)
-    outputs = [
-        execute(command, variables, lambda seconds: seconds > TIME_LIMIT)
-        for command in runner.commands(request)
-    ]
+    if warm == []:
+        warm.append(WarmProcess(runner.warm(request), variables, None))
+
+    def start(command: Command) -> Output:
+        deadline = time.monotonic() + TIME_LIMIT
+        if warm:
+            return warm[0].execute(command, lambda: time.monotonic() > deadline)
+        return execute(command, variables, lambda _: time.monotonic() > deadline)
+
+    outputs = []
+    for command in runner.steps(request, outputs):
+        outputs.append(start(command))
     return Ran(request, runner.read(request, outputs), outputs)

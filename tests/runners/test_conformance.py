@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from provediff.model.project import Project
-from provediff.model.run import Output, Selection, TestId
+from provediff.model.run import ANY_TEST, Output, Selection, TestId
 from provediff.runners import all_runners
-from tests.runners.harness import CAPABILITIES, place_of, run_project
+from tests.runners.harness import CAPABILITIES, place_of, run_project, warm_slot
 
 MODULES = sorted(path.stem for path in (Path(__file__).parent / "samples").glob("[!_]*.py"))
 CANARY = "quince"
@@ -65,6 +65,23 @@ def run(sample, tmp_path_factory):
         )
 
     return named
+
+
+@pytest.fixture
+def probe(sample, tmp_path):
+    def run_with(edits, **options):
+        project, files = Project("", sample.ecosystem), {**sample.files, **edits}
+        return run_project(
+            sample.runner,
+            tmp_path,
+            files,
+            sample.environment,
+            project=project,
+            settings=sample.settings,
+            **options,
+        )
+
+    return run_with
 
 
 def result_of(ran, test):
@@ -179,3 +196,37 @@ def test_garbled_output_is_read_without_raising(sample, run):
     ]
     for outputs in (garbled, []):
         assert not all_runners()[sample.runner].read(ran.request, outputs).finished
+
+
+def test_coverage_tells_a_statement_that_ran_from_one_that_did_not(sample, probe):
+    if not sample.covered:
+        pytest.skip(f"{sample.runner} has no coverage")
+    file, *texts = sample.covered
+    reached, missed = (place_of(sample.files, file, text) for text in texts)
+    ran = probe({}, watch={file: tuple((place.line, place.line) for place in (reached, missed))})
+    assert ran.outcomes == green_outcomes(sample) | {sample.failing: "fail"}, ran.printed
+    assert ran.report.coverage.files == {file}
+    assert ran.report.coverage.hits.keys() == {reached}
+    assert ran.report.coverage.hits[reached] & {sample.passing, TestId(sample.passing.file, ""), ANY_TEST}
+
+
+def test_a_run_that_fails_fast_has_finished_at_its_failure(sample, probe):
+    if not sample.fails_fast:
+        pytest.skip(f"{sample.runner} does not fail fast")
+    tests = (sample.failing, sample.passing)
+    ran = probe({}, selection=Selection(tuple(test.file for test in tests), tests), fail_fast=True)
+    assert ran.outcomes[sample.failing] == "fail", ran.printed
+    assert (ran.report.finished, ran.report.problem) == (True, "")
+
+
+def test_a_warm_process_answers_as_a_cold_run_does(sample, run, probe):
+    if not sample.same_size_break:
+        pytest.skip(f"{sample.runner} has no warm process")
+    cold = run("whole")
+    with warm_slot() as warm:
+        for edits in ({}, sample.same_size_break, {}):
+            ran = probe(edits, warm=warm)
+            assert ran.outcomes[sample.passing] == ("fail" if edits else "pass"), ran.printed
+            assert ran.report.finished
+    assert (ran.outcomes, ran.exit_code) == (cold.outcomes, cold.exit_code)
+    assert result_of(ran, sample.failing).frames == result_of(cold, sample.failing).frames

@@ -45,6 +45,7 @@ class Event(Struct, frozen=True):
         "measured",
         "unmeasured",
         "hit",
+        "outlived",
     ]
     file: str = ""
     name: str = ""
@@ -55,6 +56,7 @@ class Event(Struct, frozen=True):
     defined: tuple[str, int] | None = None
     row: str = ""
     seconds: float = 0.0
+    process: int = 0  # of a hit. One that `outlived` its test may have worked for any
 
 
 _DECODER = msgspec.json.Decoder(Event)
@@ -104,10 +106,11 @@ def _coverage(request: RunRequest, events: Sequence[Event], results: Sequence[Te
     namesakes: dict[TestId, list[TestId]] = {}
     for result, numbered in zip(results, number_duplicates(results), strict=True):
         namesakes.setdefault(result.id, []).append(numbered.id)
+    shared = {event.process for event in events if event.event == "outlived"}
     hits: dict[Place, set[TestId]] = {}
     for event in (event for event in events if event.event == "hit"):
         file = path(event.file)
-        test = TestId(file, event.name) if file else ANY_TEST
+        test = TestId(file, event.name) if file and event.process not in shared else ANY_TEST
         for source, line in event.frames:
             if (watched := path(source)) and watched in request.watch:
                 hits.setdefault(Place(watched, line), set()).update(namesakes.get(test, [test]))

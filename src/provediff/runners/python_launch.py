@@ -1,6 +1,8 @@
 """Starts our drivers in the project's Python, and reads what they wrote."""
 
+import hashlib
 import json
+import os
 import re
 from collections.abc import Sequence
 
@@ -11,7 +13,8 @@ from provediff.formats.locations import strip_escapes
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.runners.base import injected
 
-_SHARED_MODULES = ("__init__", "request", "events", "describe", "canary")
+_SHARED_MODULES = ("__init__", "request", "events", "describe", "canary", "imports", "watching")
+_WATCH_MODULES = ("__init__", "boot", "start", "recorder", "sources", "strangers", "monitoring", "rewriting")
 _DUPLICATE_NUMBER = re.compile(r" #\d+$")
 _LAST_WORDS = 6
 
@@ -21,10 +24,17 @@ def launch(request: RunRequest, runner: str, modules: Sequence[str], options: di
     home, selection = f"{request.scratch}/python", request.selection
     tests = selection.tests if selection else ()
     files = {*selection.files, *(test.file for test in tests)} if selection else set()
+    watch = {
+        f"{request.checkout}/{file}": spans for file, spans in request.watch.items() if file.endswith(".py")
+    }
     fields = {
         "runner": runner,
         "checkout": request.checkout,
         "scratch": request.scratch,
+        "cache": request.cache,
+        "imports": f"{_own_name(request, runner)}-imports.json",
+        "watch": watch,
+        "fail_fast": request.fail_fast,
         "args": request.plan.args,
         "canary": request.canary,
         "options": options,
@@ -37,6 +47,8 @@ def launch(request: RunRequest, runner: str, modules: Sequence[str], options: di
         f"{home}/_provediff/{module}.py": injected(f"python/{module}.py")
         for module in (*_SHARED_MODULES, f"{runner}_main", *modules)
     }
+    for module in _WATCH_MODULES if watch else ():
+        package[f"{home}/_provediff_watch/{module}.py"] = injected(f"python/watch/{module}.py")
     entry = {
         f"{home}/__main__.py": injected("python/start.py"),
         f"{home}/request.json": json.dumps(fields).encode(),
@@ -48,6 +60,23 @@ def launch(request: RunRequest, runner: str, modules: Sequence[str], options: di
         files=package | entry,
         reports=(events_pattern(request),),
     )
+
+
+def warm_process(request: RunRequest, runner: str) -> Command | None:
+    if not hasattr(os, "fork"):
+        return None
+    name, python = _own_name(request, runner), request.environment.tools.get("python", "python3")
+    return Command(
+        (python, f"{name}/warm.py", runner, request.checkout, f"{name}-imports.json"),
+        request.folder,
+        {**_import_path(request), "PROVEDIFF_WARM": "1"},
+        files={f"{name}/warm.py": injected("python/warm.py")},
+    )
+
+
+def _own_name(request: RunRequest, runner: str) -> str:
+    """Projects share a checkout's cache."""
+    return f"{request.cache}/{runner}-{hashlib.sha256(os.fsencode(request.project.root)).hexdigest()[:8]}"
 
 
 def _import_path(request: RunRequest) -> dict[str, str]:
@@ -67,6 +96,8 @@ def _import_path(request: RunRequest) -> dict[str, str]:
 
 def read_run(request: RunRequest, runner: str, outputs: Sequence[Output]) -> Report:
     report = read_events(request, outputs)
+    if not report.finished:
+        report = replace(report, coverage=None)  # hits are written when their test ends
     stopped_by_a_file = report.load_errors and not report.results and not report.interrupted
     if report.finished or report.problem or stopped_by_a_file:
         return report

@@ -2,7 +2,7 @@ from provediff.model.run import TestId
 from tests.runners.harness import Sample
 from tests.runners.python import PYTHON
 
-SOURCE = {"kettle.py": "def boils(degrees):\n    return degrees >= 100\n"}
+SOURCE = {"kettle.py": "def boils(degrees):\n    return degrees >= 100\n\n\ndef cools():\n    return 20\n"}
 GREEN, RED = "tests/test_boiling.py", "tests/test_altitude.py"
 FILES = SOURCE | {
     GREEN: """\
@@ -48,4 +48,7 @@ SAMPLE = Sample(
     unloadable={"tests/test_base.py": "from kettle import lid\n"},
     early_exit={RED: "import os\n\n\ndef test_leaves():\n    os._exit(0)\n"},
     without_tests=SOURCE,
+    covered=("kettle.py", "return degrees", "return 20"),
+    fails_fast=True,
+    same_size_break={"kettle.py": SOURCE["kettle.py"].replace(">= 100", ">= 101")},
 )

@@ -2,7 +2,7 @@ from provediff.model.run import TestId
 from tests.runners.harness import Sample
 from tests.runners.python import PYTHON
 
-SOURCE = {"kettle.py": "def boils(degrees):\n    return degrees >= 100\n"}
+SOURCE = {"kettle.py": "def boils(degrees):\n    return degrees >= 100\n\n\ndef cools():\n    return 20\n"}
 GREEN, RED = "tests/test_boiling.py", "tests/test_altitude.py"
 FILES = SOURCE | {
     GREEN: """\
@@ -46,5 +46,8 @@ SAMPLE = Sample(
         RED: FILES[RED].replace('self.assertTrue(boils(90), "thin air")', "__import__('os')._exit(0)")
     },
     without_tests=SOURCE,
+    covered=("kettle.py", "return degrees", "return 20"),
+    fails_fast=True,
+    same_size_break={"kettle.py": SOURCE["kettle.py"].replace(">= 100", ">= 101")},
     lacks=frozenset({"rows"}),
 )

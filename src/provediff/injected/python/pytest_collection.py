@@ -9,10 +9,13 @@ import pytest
 from _pytest.reports import CollectReport
 
 from .describe import failure
+from .imports import note_imports
 from .pytest_canary import plant, settle
 from .pytest_items import Wrapper, file_of, is_file, name_of, outermost, skip_reason
 from .pytest_results import Results
 from .request import REQUEST
+
+_ORDERING_MARKS = {"order", "run", "dependency", "depends", "incremental"}
 
 
 def load_error(error: BaseException, file: str) -> dict[str, Any]:
@@ -35,6 +38,14 @@ def _wanted(items: list[Any]) -> list[Any]:
     if not REQUEST.is_selection:
         return list(items)
     return [item for item in items if REQUEST.wants_test(file_of(item), name_of(item))]
+
+
+def _ordered(items: list[Any]) -> list[Any]:
+    if not REQUEST.fail_fast or any(
+        mark.name in _ORDERING_MARKS for item in items for mark in item.iter_markers()
+    ):
+        return items
+    return REQUEST.in_order(items, lambda item: (file_of(item), name_of(item)), lambda item: item.listchain())
 
 
 class _FolderFilter:
@@ -88,7 +99,8 @@ class Collection:
 
     @outermost
     def pytest_collection_finish(self, session: Any) -> Wrapper:
-        session.items[:] = settle(session.items, _wanted(session.items))
+        session.items[:] = settle(session.items, _ordered(_wanted(session.items)))
+        note_imports()
         # Of the wrappers that ask to be first, the one registered last is the outermost.
         if not session.config.pluginmanager.has_plugin("provediff-results"):
             session.config.pluginmanager.register(Results(session.items), "provediff-results")

@@ -13,7 +13,9 @@ from .events import emit
 from .pytest_collection import Collection, load_error
 from .pytest_items import Wrapper, outermost
 from .pytest_progress import Progress
+from .pytest_watching import Owners, join_assertion_rewriting
 from .request import REQUEST, leave_sys_path
+from .watching import RECORDER
 
 SEED = 1
 # Options that stop a run early, wait for a person, or choose tests by what happened last time.
@@ -21,6 +23,9 @@ SWITCHED_OFF = (
     *("maxfail", "usepdb", "trace", "looponfail"),
     *("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip", "stepwise_reset", "testmon"),
 )
+
+if RECORDER:
+    join_assertion_rewriting()  # now, before the project's plug-ins load
 
 
 @outermost
@@ -43,6 +48,8 @@ def pytest_cmdline_main(config: Any) -> Wrapper:
 def _set_options(options: dict[str, Any]) -> None:
     options.update({name: 0 for name in SWITCHED_OFF if options.get(name)})
     options.update(continue_on_collection_errors=True, basetemp=REQUEST.options["basetemp"])
+    if REQUEST.fail_fast:
+        options.update(maxfail=1, tbstyle="no")  # pytest is slow to format a traceback
     if REQUEST.options["workers"] == "off" and "numprocesses" in options:
         options.update(numprocesses=0, dist="no", distload=False, tx=[])
     if options.get("randomly_seed") in ("default", "last"):
@@ -55,5 +62,7 @@ def _set_options(options: dict[str, Any]) -> None:
 def pytest_configure(config: Any) -> None:
     leave_sys_path()  # by now xdist has copied it for its workers
     config.pluginmanager.register(Collection(), "provediff-collection")
+    if RECORDER:
+        config.pluginmanager.register(Owners(), "provediff-owners")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Progress(), "provediff-progress")

@@ -10,6 +10,7 @@ import pytest
 from .describe import LONGEST_MESSAGE, failure
 from .events import emit
 from .pytest_items import Wrapper, is_canary, outermost
+from .request import REQUEST
 
 
 class Progress:
@@ -17,7 +18,7 @@ class Progress:
         self._due: int | None = None
         self._reported: set[str] = set()
         self._collection_events: list[dict[str, Any]] = []
-        self._stopped = False
+        self._stopped = self._ended = False
 
     def _expect(self, nodeids: Iterable[str]) -> None:
         self._due = len({nodeid for nodeid in nodeids if not is_canary(nodeid)})
@@ -58,7 +59,16 @@ class Progress:
         outcome = yield
         complete = self._due is not None and len(self._reported) >= self._due
         if complete and not (outcome.excinfo or self._stopped or session.config.option.collectonly):
+            self._end()
+
+    def pytest_sessionfinish(self, session: Any) -> None:
+        if REQUEST.fail_fast and session.shouldfail and session.testsfailed:
+            self._end()
+
+    def _end(self) -> None:
+        if not self._ended:
             emit("end")
+        self._ended = True
 
     def pytest_internalerror(self, excinfo: Any) -> None:
         emit("problem", message=f"pytest stopped on an error: {failure(excinfo.value)['message']}")

@@ -40,7 +40,7 @@ class Results:
         emit("start", file=facts["file"], name=facts["name"])
         if (yield).excinfo:
             return
-        if nextitem is not None and is_canary(nextitem.nodeid):
+        if nextitem is not None and is_canary(nextitem.nodeid) and not item.session.shouldfail:
             self._waiting = facts, self._reports
         else:
             _write(facts, self._reports)

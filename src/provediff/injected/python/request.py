@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Callable, Sequence
+from typing import Any
 
 HOME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -16,13 +18,18 @@ class Request:
         self.runner: str = fields["runner"]
         self.checkout: str = fields["checkout"]
         self.scratch: str = fields["scratch"]
+        self.cache: str = fields["cache"]
+        self.imports: str = fields["imports"]
+        self.watch: dict[str, list[list[int]]] = fields["watch"]
+        self.fail_fast: bool = fields["fail_fast"]
         self.args: list[str] = fields["args"]
         self.canary: str | None = fields["canary"]
         self.options: dict[str, str] = fields["options"]
         self.is_selection = fields["files"] is not None
         self._files = {_normal(file) for file in fields["files"] or ()}
         self._folders = {folder for file in self._files for folder in _parents(file)}
-        self._tests = {(_normal(file), name) for file, name in fields["tests"]}
+        tests = dict.fromkeys((_normal(file), name) for file, name in fields["tests"])
+        self._tests = {test: rank for rank, test in enumerate(tests)}
 
     def wants_folder(self, path: object) -> bool:
         return not self.is_selection or _normal(path) in self._folders
@@ -34,6 +41,23 @@ class Request:
         if not self._tests:
             return self.wants_file(path)
         return (_normal(path), name) in self._tests or (_normal(path), "") in self._tests
+
+    def in_order(
+        self,
+        tests: list[Any],
+        identify: Callable[[Any], tuple[str, str]],
+        groups: Callable[[Any], Sequence[Any]],
+    ) -> list[Any]:
+        """As they were asked for, but each of a test's `groups`, outermost first, stays together."""
+        best: dict[int, tuple[int, int]] = {}
+        chains = {id(test): [*map(id, groups(test)), id(test)] for test in tests}
+        for at, test in enumerate(tests):
+            file, name = identify(test)
+            of_file = self._tests.get((_normal(file), ""), len(self._tests))
+            rank = min(self._tests.get((_normal(file), name), of_file), of_file), at
+            for group in chains[id(test)]:
+                best[group] = min(best.get(group, rank), rank)
+        return sorted(tests, key=lambda test: [best[group] for group in chains[id(test)]])
 
 
 def leave_sys_path() -> None:

@@ -29,6 +29,8 @@ class InstalledRunnerFirst:
 def main() -> int:
     request = import_module("_provediff.request").REQUEST
     import_module("_provediff.events").emit("begin")
+    import_module("_provediff.imports")
+    import_module("_provediff.watching")
     sys.path.insert(1, os.getcwd())  # as `python -m` does; the drivers take our own folder off again
     finder = InstalledRunnerFirst(request.checkout)
     sys.meta_path.insert(0, finder)

@@ -10,9 +10,11 @@ from typing import Any
 from .canary import false_equality
 from .describe import failure
 from .events import emit
+from .imports import note_imports
 from .request import REQUEST, leave_sys_path
 from .unittest_loader import Loader, each_test
 from .unittest_results import Results
+from .watching import ANY_TEST, switch
 
 
 class _ArgumentReader(unittest.TestProgram):
@@ -35,17 +37,34 @@ def main() -> int:
     except Exception as error:
         emit("problem", **failure(error))
         raise
+    note_imports()
+    if REQUEST.fail_fast and _is_plain(suite):
+        suite = unittest.TestSuite(REQUEST.in_order(list(each_test(suite)), loader.identify, _sharers))
     due = list(each_test(suite))
     results = Results(due, loader.identify)
     runner = unittest.TextTestRunner(
-        resultclass=results.attach, warnings=None if sys.warnoptions else "default"
+        resultclass=results.attach,
+        failfast=REQUEST.fail_fast,
+        warnings=None if sys.warnoptions else "default",
     )
     successful = runner.run(suite).wasSuccessful()
+    switch(ANY_TEST)
     if REQUEST.canary and due:
         _run_canary()
-    if results.is_complete:
+    if results.is_complete or (REQUEST.fail_fast and not successful):
         emit("end")
     return 0 if successful and not loader.has_failed else 1
+
+
+def _is_plain(suite: Any) -> bool:
+    """A project's own kind of suite may do more than hold its tests."""
+    if isinstance(suite, unittest.BaseTestSuite):
+        return type(suite) is unittest.TestSuite and all(map(_is_plain, suite))
+    return True
+
+
+def _sharers(test: Any) -> tuple[object, object]:
+    return sys.modules.get(type(test).__module__), type(test)
 
 
 def _load(loader: Loader) -> unittest.TestSuite:

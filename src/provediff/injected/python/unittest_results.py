@@ -10,6 +10,7 @@ from typing import Any
 
 from .describe import definition, failure
 from .events import emit
+from .watching import ANY_TEST, RECORDER, owner, switch
 
 _AROUND_THE_TEST = {"_callSetUp", "_callTearDown", "_callCleanup"}
 _RANKS = ("", "skip", "pass", "error")
@@ -23,6 +24,8 @@ class Results:
         self._fixtures_seen: set[str] = set()
         self._clock = time.perf_counter  # kept here, where clock-freezing libraries do not look
         self._started: float | None = None
+        self._last_file = ""
+        self._between_tests()
 
     @property
     def is_complete(self) -> bool:
@@ -36,6 +39,8 @@ class Results:
     def start(self, test: Any) -> None:
         file, name = self._identify(test)
         emit("start", file=file, name=name)
+        self._last_file = file
+        switch(owner(file, name))
         self._started = self._clock()
 
     def add(self, test: Any, outcome: str, **fields: Any) -> None:
@@ -54,6 +59,14 @@ class Results:
             seconds = 0.0 if self._started is None else self._clock() - self._started
             self._write(test, {**self._verdict, "seconds": seconds})
         self._verdict, self._started = {}, None
+        self._between_tests()
+
+    def _between_tests(self) -> None:
+        """Here run the fixtures of classes and modules: the last test's, and the next one's."""
+        if RECORDER:
+            upcoming = next(iter(self._due.values()), None)
+            files = {self._last_file, "" if upcoming is None else self._identify(upcoming)[0]} - {""}
+            switch(*[owner(file) for file in files] or [ANY_TEST])
 
     def _add_for_fixture(self, description: str, outcome: str, fields: dict[str, Any]) -> None:
         """unittest reports `setUpClass (module.Class)` once, and then passes over its tests in silence."""
@@ -63,6 +76,7 @@ class Results:
         tests = [test for test in self._due.values() if description in _set_ups(type(test))]
         for test in tests:
             self._write(test, {"outcome": outcome, **fields})
+        self._between_tests()
         if not tests and outcome == "error":
             emit("problem", message=f"{description}: {fields['message']}")
 

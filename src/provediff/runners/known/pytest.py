@@ -8,7 +8,7 @@ from provediff.model.settings import Settings
 from provediff.model.tree import Tree, join
 from provediff.runners.base import Runner
 from provediff.runners.python_commands import agreed, stated_commands
-from provediff.runners.python_launch import launch, read_run
+from provediff.runners.python_launch import launch, read_run, warm_process
 from provediff.runners.python_settings import PYTEST_OWN_FILES, python_settings
 from provediff.runners.python_signs import (
     conftests,
@@ -20,7 +20,7 @@ from provediff.runners.python_signs import (
 
 _MODULES = (
     *("pytest_plugin", "pytest_items", "pytest_collection", "pytest_canary"),
-    *("pytest_results", "pytest_progress", "rows"),
+    *("pytest_results", "pytest_progress", "pytest_watching", "rows"),
 )
 # Up to these sizes, starting xdist's workers costs more than they save.
 _FEW_TESTS = 50
@@ -56,10 +56,13 @@ class Pytest(Runner):
         return python_settings(self.name, project.root, tree)
 
     def commands(self, request: RunRequest) -> list[Command]:
-        workers = "off" if _is_small(request.selection) else "as set"
+        workers = "off" if request.fail_fast or _is_small(request.selection) else "as set"
         return [
             launch(request, self.name, _MODULES, {"basetemp": f"{request.cache}/tmp", "workers": workers})
         ]
+
+    def warm(self, request: RunRequest) -> Command | None:
+        return warm_process(request, self.name)
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
         return read_run(request, self.name, outputs)

@@ -11,7 +11,7 @@ from provediff.model.settings import Settings
 from provediff.model.tree import Tree, join, relative
 from provediff.runners.base import Runner
 from provediff.runners.python_commands import agreed, stated_commands
-from provediff.runners.python_launch import launch, read_run
+from provediff.runners.python_launch import launch, read_run, warm_process
 from provediff.runners.python_settings import python_settings
 from provediff.runners.python_signs import files_with_tests, has_test_case, needs_pytest
 
@@ -50,6 +50,9 @@ class Unittest(Runner):
         names_tests = not all(_SWITCH.fullmatch(arg) for arg in request.plan.args)
         options = {} if names_tests else _discovery(request.project.root, request.tree)
         return [launch(request, self.name, _MODULES, options)]
+
+    def warm(self, request: RunRequest) -> Command | None:
+        return warm_process(request, self.name)
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
         return read_run(request, self.name, outputs)

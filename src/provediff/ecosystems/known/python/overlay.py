@@ -20,7 +20,10 @@ from provediff.model.project import Environment
 from provediff.model.tree import join
 
 
-def attach_install(install: Install, request: SetupRequest) -> Environment:
+def attach_install(
+    install: Install, request: SetupRequest, projects: Sequence[Project], builds: Sequence[Build]
+) -> Environment:
+    """`builds` take the place of whatever the install has of the same projects."""
     interpreter, checkout = install.interpreter, request.checkout
     relocation = Relocation(install.source, checkout, fixed=[Path(interpreter.prefix)])
     overlay = request.cache / f"venv-{digest([request.project.root])[:8]}"
@@ -30,14 +33,22 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
     python = python_in(overlay)
     main_site = _create(overlay, interpreter)
 
-    projects = related(request.project, discover(request.tree))
-    layouts = {each.root: read_layout(request.tree, each.root) for each in projects}
+    roots = [each.root for each in (*projects, *builds)]
+    layouts = {root: read_layout(request.tree, root) for root in dict.fromkeys(roots)}
     import_roots = _import_roots(layouts[request.project.root], request)
     start_up = []
     copies: dict[str, Path] = {}
     mirrored = {Path(interpreter.stdlib): Path(interpreter.stdlib)}
+    commands = {}
+    for build in builds:
+        build.place_files(checkout)
+        moved = Relocation(Path(build.note.checkout), checkout)
+        sites.mirror(build.site, main_site, {"bin", ".lock"}, moved)
+        import_roots += () if build.note.has_paths else layouts[build.root].import_roots
+        commands |= build_inputs.commands(build.read("entry_points.txt"))
+    rebuilt = Inventory([build.site for build in builds])
     for number, site in enumerate(interpreter.site_folders()):
-        dropped, replaced = _stale_files(site, layouts, request, relocation)
+        dropped, replaced = _stale_files(site, layouts, rebuilt, request, relocation)
         import_roots += [root for each in replaced for root in each.import_roots]
         copies |= {file: site / file for file in dropped}
         into = main_site if number == 0 else overlay / f"site-{number}" / "site-packages"
@@ -52,9 +63,11 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
     protect = f"import sys; sys.pycache_prefix = sys.pycache_prefix or {str(prefix)!a}\n"
     (main_site / "!provediff.pth").write_text(protect, "ascii")
 
-    commands = {name: target for each in reversed(layouts.values()) for name, target in each.scripts.items()}
-    scripts.write_scripts(interpreter, python, commands, relocation)
-    doubts = _carry_built_files(list(layouts.values()), copies, request, relocation)
+    commands |= {name: target for each in reversed(layouts.values()) for name, target in each.scripts.items()}
+    folders = (*(str(build.site / "bin") for build in builds), *interpreter.scripts)
+    scripts.write_scripts(replace(interpreter, scripts=folders), python, commands, relocation)
+    built = {build.root for build in builds if build.note.has_paths}
+    doubts = _carry_built_files(list(layouts.values()), built, copies, request, relocation)
     bytecode.share(prefix, mirrored, stores)
     bytecode.drop_stale(prefix, checkout)
     bytecode.drop_stale(prefix, overlay)
@@ -73,7 +86,10 @@ def attach_install(install: Install, request: SetupRequest) -> Environment:
         unset=("PYTHONDONTWRITEBYTECODE",),
         path=(str(python.parent),),
         tools={"python": str(python)},
-        readable=tuple(map(str, interpreter.folders(request.repository))),
+        # Probes may be confined where other runs are not, and would compile every package again.
+        readable=tuple(
+            map(str, [*interpreter.folders(request.repository), *([] if request.sandboxed else [stores])])
+        ),
         doubts=tuple(doubts),
     )
 
