@@ -2,6 +2,7 @@
 
 import re
 
+from provediff.languages.known.javascript.mutations import JavaScriptMutations
 from provediff.languages.known.javascript.outline import outline
 from provediff.languages.known.javascript.source import JavaScriptRules
 from provediff.languages.parsed import ParsedLanguage
@@ -16,6 +17,9 @@ class JavaScript(ParsedLanguage):
 
     def outline(self, path: str, content: bytes) -> Outline:
         return outline(path, content)
+
+    def mutations(self) -> JavaScriptMutations:
+        return JavaScriptMutations()
 
 
 LANGUAGE = JavaScript()

@@ -2,6 +2,7 @@
 
 import re
 
+from provediff.languages.known.python.mutations import PythonMutations
 from provediff.languages.known.python.outline import outline
 from provediff.languages.known.python.source import PythonRules
 from provediff.languages.parsed import ParsedLanguage
@@ -16,6 +17,9 @@ class Python(ParsedLanguage):
 
     def outline(self, path: str, content: bytes) -> Outline:
         return outline(path, content)
+
+    def mutations(self) -> PythonMutations:
+        return PythonMutations()
 
 
 LANGUAGE = Python()

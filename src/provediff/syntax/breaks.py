@@ -1,0 +1,213 @@
+"""The ways to make a statement give a wrong value or effect."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from provediff.model.edits import Break
+from provediff.syntax import futile
+from provediff.syntax.mutations import Mutations, Sort, bare
+from provediff.syntax.rules import SourceRules
+from provediff.syntax.tree import Node
+
+Kind = Literal["condition", "boundary", "arithmetic", "literal", "return", "drop"]
+_ORDER = ("boundary", "condition", "arithmetic", "literal", "return", "drop")
+_MOST = 8
+_NUMBER = re.compile(r"(?i)(-?(?:0[xob][\da-f_]+|(?!0\d)[\d_]*\.?[\d_]+(?:e[+-]?\d+)?))([a-z]\w*)?")
+_QUOTE = re.compile(r"\"\"\"|'''|[\"'`]")
+_EQUALITY = frozenset(["==", "!=", "===", "!==", "is", "is not", "in", "not in"])
+_BOUNDARY = frozenset(["<", "<=", ">", ">="])
+
+
+class Candidate(NamedTuple):
+    kind: Kind
+    node: Node  # what is replaced
+    text: str
+    description: str
+    is_last_resort: bool = False  # likely to raise, so only for a statement with no other break
+
+
+def most_telling(
+    found: list[Candidate], lines: Collection[int], changed: Collection[Node]
+) -> tuple[Break, ...]:
+    """`changed` holds the tokens that differ from base's, and their parents."""
+    first, last = min(lines), max(lines)
+    near = [one for one in found if one.node.line <= last and one.node.span.end_line >= first]
+    inside = [one for one in near if one.node.line in lines and one.node.span.end_line <= last + 1]
+    chosen = [one for one in inside if not one.is_last_resort] or inside[:1]
+    chosen = chosen or sorted(near, key=lambda one: one.node.end - one.node.start)[:1]
+
+    def rank(one: Candidate) -> tuple[int, int]:
+        is_token = one.kind not in ("return", "drop")
+        nearness = 0 if one.node in changed else 1 if one.node.parent in changed else 2
+        return nearness if is_token else 2, _ORDER.index(one.kind)
+
+    unique = {(one.node.start, one.node.end, one.text): one for one in sorted(chosen, key=rank)}
+    return tuple(_break(one, first) for one in list(unique.values())[:_MOST])
+
+
+def _break(one: Candidate, first_line: int) -> Break:
+    node, text = one.node, one.text
+    content = node.source.content
+    if missing := content.count(b"\n", node.start, node.end) - text.count("\n"):
+        text = text + "\n" * missing if one.kind == "drop" else "(" + text + "\n" * missing + ")"
+    before, after = content[node.start - 1 : node.start], content[node.end : node.end + 1]
+    if (before.isalnum() and text[0].isalnum()) or before == text[:1].encode() == b"-":
+        text = " " + text
+    if (after.isalnum() and text[-1].isalnum()) or (after in (b"+", b"-") and text in "+-"):
+        text += " "
+    replacement = text.encode(node.source.encoding, "replace")
+    if b"\r\n" in content[node.start : node.end]:
+        replacement = replacement.replace(b"\n", b"\r\n")
+    return Break(one.kind, max(node.line, first_line), node.start, node.end, replacement, one.description)
+
+
+class Breaker:
+    def __init__(self, table: Mutations, rules: SourceRules) -> None:
+        self._table = table
+        self._rules = rules
+        self._grammar = rules.grammar
+
+    def candidates(self, statement: Node) -> list[Candidate]:
+        """Those of its own syntax, without the statements inside it."""
+        found = list(self._of_statement(statement))
+        stack = [statement]
+        while stack:
+            node = stack.pop()
+            if futile.is_out_of_bounds(self._table, node) or self._grammar.is_noise(node):
+                continue
+            if node is not statement and node.named:
+                if self._rules.is_statement(node) or self._rules.is_inert(node):
+                    continue
+            found += self._of_node(node)
+            if not self._grammar.literal(node):
+                stack += reversed(node.children)
+        return found
+
+    def _of_statement(self, statement: Node) -> Iterator[Candidate]:
+        table = self._table
+        core = futile.core(statement)
+        is_exit = core.type in table.jumps or (core.type in table.returns and futile.is_void(core))
+        if (
+            core.type in table.raises
+            or (is_exit and not futile.changes_no_flow(table, self._rules, statement))
+            or (core.type in table.effects and not table.declares(core))
+        ):
+            yield Candidate("drop", statement, table.nothing, f"`{_quote(statement)}` removed")
+
+    def _of_node(self, node: Node) -> Iterator[Candidate]:
+        table = self._table
+        if (condition := table.condition(node)) and not self._is_negated_anyway(condition):
+            negated = table.negation.replace("$", condition.text)
+            yield Candidate("condition", condition, negated, f"`{_quote(condition)}` negated")
+        if node.type in table.operations:
+            yield from self._operators(node)
+        elif node.type in table.returns and not futile.is_void(node):
+            yield from self._wrong_values(node.parts[-1], "return")
+        elif node.type in table.functions and (body := node.get("body")):
+            if body.type not in self._rules.blocks and not body.first("{"):
+                yield from self._wrong_values(body, "return")
+        elif (place := table.loops.get(node.type)) and (items := node.get(place)):
+            yield Candidate("drop", items, table.empty, f"`{_quote(items)}` to `{table.empty}`")
+        elif (place := table.assignments.get(node.type)) and (value := node.get(place)):
+            if not futile.is_tuning(table, value):
+                yield from (one._replace(is_last_resort=True) for one in self._wrong_values(value, "literal"))
+        elif table.operations:
+            for text in self._other_literals(node):
+                yield Candidate("literal", node, text, f"`{_quote(node)}` to `{_shorten(text)}`")
+
+    def _is_negated_anyway(self, condition: Node) -> bool:
+        signs = self._signs(condition)
+        is_equality = len(signs) == 1 and signs[0] in _EQUALITY and signs[0] in self._table.swaps
+        return is_equality or condition.text in self._table.booleans
+
+    def _signs(self, node: Node) -> list[str]:
+        is_operation = node.type in self._table.operations
+        return [" ".join(child.text.split()) for child in node.children if is_operation and not child.named]
+
+    def _operators(self, node: Node) -> Iterator[Candidate]:
+        tokens = [child for child in node.children if not child.named]
+        for token, sign in zip(tokens, self._signs(node), strict=True):
+            other = self._table.swaps.get(sign)
+            kind: Kind = (
+                "boundary" if sign in _BOUNDARY else "arithmetic" if sign[0] in "+-*/" else "condition"
+            )
+            if not other or (kind == "boundary" and futile.is_clamp(node)):
+                continue
+            if kind == "arithmetic" and (self._joins(node) or futile.is_neutral(sign, node.parts[-1])):
+                continue
+            # The operands tell which one is meant where a line has several.
+            yield Candidate(kind, token, other, f"`{sign}` to `{other}` in `{_quote(node)}`")
+
+    def _joins(self, node: Node) -> bool:
+        """Whether it is a string or a list, or is put together from one."""
+        table = self._table
+        for _ in range(20):
+            operands = [bare(part) for part in node.parts] if node.type in table.operations else [node]
+            if any(part.type in table.strings or part.type in table.sequences for part in operands):
+                return True
+            if not operands or operands[0].type not in table.operations:
+                break
+            node = operands[0]
+        return False
+
+    def _sort(self, value: Node) -> Sort:
+        signs = self._signs(value)
+        if value.type in self._table.strings or (signs == ["+"] and self._joins(value)):
+            return "other" if any(part.type in self._table.sequences for part in value.parts) else "text"
+        is_negation = bool(value.children) and value.children[0].text in ("!", "not")
+        if is_negation or (signs and (signs[0] in _EQUALITY or signs[0] in _BOUNDARY)):
+            return "truth"
+        return "number" if signs and signs[0] in ("+", "-", "*", "/", "//") else "other"
+
+    def _wrong_values(self, value: Node, kind: Kind) -> Iterator[Candidate]:
+        inner, table = bare(value), self._table
+        if self._grammar.literal(inner) or inner.text in table.booleans or futile.is_nothing(inner):
+            return
+        if inner.type in table.functions or futile.is_quiet_call(table, inner):
+            return
+        for text in table.wrong_values(value, self._sort(inner)):
+            said = f"returns `{text}` instead of `{_quote(inner)}`"
+            yield Candidate(kind, value, text, said if kind == "return" else f"`{_quote(inner)}` to `{text}`")
+
+    def _other_literals(self, node: Node) -> Iterator[str]:
+        table = self._table
+        if node.field == "key":
+            return
+        if node.type in table.strings:
+            text = node.text
+            if (quote := _QUOTE.search(text)) and futile.is_value(table, node):
+                end = text.rfind(quote[0])
+                yield f"{text[:end]}X{text[end:]}"
+        elif literal := self._grammar.literal(node):
+            if literal[0] == "number" and not futile.is_tuning(table, node):
+                yield from _neighbours(node)
+        if node.end - node.start < 6 and node.text in table.booleans and node.parent.text != node.text:
+            if node.type.lower() in ("true", "false") or "bool" in node.type:
+                yield table.booleans[node.text]
+
+
+def _neighbours(number: Node) -> Iterator[str]:
+    if number.end - number.start > 40 or not (match := _NUMBER.fullmatch(number.text)):
+        return
+    digits = match[1].replace("_", "")
+    try:
+        value: float = int(digits, 0) if re.fullmatch(r"(?i)-?(0[xob].+|\d+)", digits) else float(digits)
+    except ValueError:
+        return
+    for other in (round(value + 1, 12), round(value - 1, 12)):
+        if other != value:
+            text = f"{other}{match[2] or ''}"
+            binds_tighter = number.field == "object" or "**" in (
+                child.type for child in number.parent.children
+            )
+            yield f"({text})" if other < 0 and binds_tighter else text
+
+
+def _quote(node: Node) -> str:
+    return _shorten(node.source.one_line(node.start, node.end).rstrip(";"))
+
+
+def _shorten(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 60 else f"{text[:40]}...{text[-17:]}"

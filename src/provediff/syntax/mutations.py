@@ -1,0 +1,113 @@
+"""The table that tells how one language's code is broken on purpose, and made to raise."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from provediff.syntax.tree import Node
+
+Sort = Literal["truth", "number", "text", "other"]
+_NONE: frozenset[str] = frozenset()
+
+
+class Mutations:
+    """A language's subclass fills in the tree-sitter node types; `Language.mutations` returns it.
+
+    What is left empty gives no breaks or traps of that kind, and edits are still undone. Numbers and strings
+    are found by `Grammar.literal`, type syntax by `Grammar.is_noise`, statements by `SourceRules`.
+    A break that does not compile is only wasted, but one that changes nothing costs a false warning.
+    In the forms, `$` stands for the code that is wrapped.
+    """
+
+    # Expressions
+    conditions: dict[str, str] = {}  # node type -> its condition's field, or its index among the parts: "1"
+    negation = "!($)"
+    operations = _NONE  # binary operations and compound assignments; the operator is an unnamed child
+    swaps = {
+        ">=": ">",
+        ">": ">=",
+        "<=": "<",
+        "<": "<=",
+        "==": "!=",
+        "!=": "==",
+        "&&": "||",
+        "||": "&&",
+        "+": "-",
+        "-": "+",
+        "*": "/",
+        "/": "*",
+        "+=": "-=",
+        "-=": "+=",
+        "*=": "/=",
+        "/=": "*=",
+    }
+    booleans = {"true": "false", "false": "true"}
+    strings = _NONE  # with their quotes, templates included
+    sequences = _NONE  # other literals, for which `+` joins
+    calls = _NONE  # and `new`; all before the last child names what is called
+    loops: dict[str, str] = {}  # node type -> the field of what it runs through
+    empty = "[]"  # for a loop to run through
+
+    # Statements
+    functions = _NONE  # lambdas included; each has a field "body"
+    returns = _NONE
+    raises = _NONE
+    jumps = _NONE  # break, continue
+    assertions = _NONE
+    effects = _NONE  # may be dropped: a statement's type, or that of the one expression in it
+    assignments: dict[str, str] = {}  # also declarators, keyword arguments, pairs -> the field of the value
+    nothing = "{}"  # in place of a dropped statement
+    constants: dict[Sort, tuple[str, ...]] = {"truth": ("true", "false"), "number": ("0",), "text": ('""',)}
+
+    # Traps. Where unreachable code does not compile, hide the raise behind a condition.
+    trap = ""  # a whole statement, with what separates it from the next one on the line
+    trap_block = "{ $ }"  # around the trap and a statement that stands alone, as after `else`
+    trap_expression = ""  # raises, and has the type of `$`
+    statement_lists = _NONE  # besides `SourceRules.blocks`, where one more statement can be put
+    own_line = _NONE  # statements that nothing may precede on their line
+
+    # Matched against what is called, as written: `self.log.debug`
+    quiet_calls = re.compile(
+        r"(?i)(^|[.:])_*(log|logger|logging|slog|console|warnings)(\(\))?(\.|::)"
+        r"(log|debug|info|warn|warning|error|exception|critical|trace|print)\w*$"
+        r"|(^|\.)_*(debug|warn|deprecate)!?$|^(debug_)?assert"
+    )
+    error_calls = re.compile(r"(Error|Exception|Warning|Errorf|errors\.New|panic!?)$")
+    tuning_calls = re.compile(r"(?i)(sleep|timeout|interval|with_capacity|lru_cache|\bread|\brecv)$")
+    naming_calls = re.compile(r"(?!)")  # another string would raise, or change nothing
+    # Matched against what a number is assigned to
+    tuning_names = re.compile(
+        r"(?i)timeout|(buf|buffer|chunk|block|cache|pool)_?size|capacity_?hint|stacklevel"
+    )
+
+    def wrong_values(self, value: Node, sort: Sort) -> Sequence[str]:
+        """Constants to put in place of a value. A typed language can look at the declared type."""
+        return self.constants.get(sort) or self.constants.get("other", ())
+
+    def declares(self, assignment: Node) -> bool:
+        """Whether this one of `effects` brings its variable into being, and so cannot be dropped."""
+        return False
+
+    def is_preamble(self, statement: Node) -> bool:
+        """Whether it must stay first in its function: a docstring, `super(...)`."""
+        return False
+
+    def function_around(self, node: Node) -> Node | None:
+        while node.parent is not node:
+            node = node.parent
+            if node.type in self.functions:
+                return node
+        return None
+
+    def condition(self, node: Node) -> Node | None:
+        if (place := self.conditions.get(node.type)) is None:
+            return None
+        found = next(iter(node.parts[int(place) :]), None) if place.isdigit() else node.get(place)
+        return bare(found) if found and found.named and found.type != "empty_statement" else None
+
+
+def bare(node: Node) -> Node:
+    """Without its parentheses."""
+    while node.type in ("parenthesized_expression", "condition_clause") and len(node.parts) == 1:
+        node = node.parts[0]
+    return node
