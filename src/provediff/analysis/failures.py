@@ -8,6 +8,7 @@ from provediff.model.evidence import Cause
 _NAME = r"""['"`]?([\w$.:/\\@-]+)"""
 _MISSING_MODULE = re.compile(
     rf"(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)"
+    rf"|no required module provides package|cannot find module providing package"
     rf"|cannot load such file --|Could not resolve) {_NAME}"
 )
 # Errors that can only mean that a name does not exist.
@@ -15,6 +16,8 @@ _SURELY_MISSING = re.compile(
     r"cannot import name|does not provide an export named|Named export .* not found|has no exported member"
     r"|\bNameError: |ReferenceError: .* is not defined|is not exported|is not defined by \"exports\""
 )
+# Go's and Rust's compilers reject a test for a name or a signature, never for the answer that code gives.
+_DOES_NOT_COMPILE = re.compile(r"(?:\S.*\.(?:go|rs):\d+: )?does not compile: ")
 # Errors that a wrong value gives too, so the name has to be one that the change added or removed.
 _MAYBE_MISSING = re.compile(
     r"has no attribute|does not have the attribute|unexpected keyword argument"
@@ -71,6 +74,8 @@ def cause_of(message: str, code: str, absent: Set[str], is_local: Callable[[str]
     if module := missing_module(message):
         return "name" if is_local(module) or module in absent else "package"
     first_line = message.strip().partition("\n")[0]
+    if _DOES_NOT_COMPILE.match(first_line):
+        return "name"
     if _SURELY_MISSING.search(first_line):
         # A misspelt name in old code is a wrong answer, not something that the change supplies.
         return (

@@ -34,7 +34,7 @@ class TestFolders:
     def contains(self, path: str) -> bool:
         if self.contains_by_convention(path):
             return True
-        if names.is_code(path) and not self._graph.reader(path) and not path.endswith((".sh", ".sql")):
+        if names.is_code(path) and not self._is_guessed(path) and not path.endswith((".sh", ".sql")):
             return False
         return any(map(self._is_given_over, folders_above(path)))
 
@@ -42,7 +42,7 @@ class TestFolders:
         if names.in_build_tool_test_tree(path):
             return True
         folders = [folder for folder in folders_above(path) if self._is_conventional(folder)]
-        if not folders or self._graph.reader(path) or not names.is_code(path):
+        if not folders or self._is_guessed(path) or not names.is_code(path):
             return bool(folders)
         # Without an import reader, nothing would show that source imports it.
         return any(
@@ -50,6 +50,10 @@ class TestFolders:
             or (self.is_top(dirname(folder)) and not path.endswith(".go"))
             for folder in folders
         )
+
+    def _is_guessed(self, path: str) -> bool:
+        reader = self._graph.reader(path)
+        return bool(reader and reader.guesses_folders)
 
     def _is_top(self, folder: str) -> bool:
         paths = self._tree.paths
@@ -72,7 +76,7 @@ class TestFolders:
     def _code_below(self) -> dict[str, list[str]]:
         below = defaultdict(list)
         for files in self._graph.readable.values():
-            for path in files:
+            for path in filter(self._is_guessed, files):
                 for folder in folders_above(path):
                     below[folder].append(path)
         return dict(below)

@@ -35,7 +35,13 @@ class Layout:
         return self._outlines(path)
 
     def test_files(self, root: str = "") -> list[str]:
-        return sorted(path for path in self.tree.paths if is_inside(path, root) and self._roles.is_test(path))
+        """With the source files that hold inline tests."""
+        inside = (path for path in self.tree.paths if is_inside(path, root))
+        return sorted(path for path in inside if self._roles.is_test(path) or self.has_inline_tests(path))
+
+    def has_inline_tests(self, path: str) -> bool:
+        language = language_of(path)
+        return bool(language and language.has_inline_tests(path, self.tree)) and self.role(path) == "source"
 
     def resolve(self, path: str, module: str) -> tuple[str, ...]:
         """The files that `module`, as written in `path`, names. For `from a import b`, also ask for `a.b`."""

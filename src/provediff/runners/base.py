@@ -1,13 +1,15 @@
 """What a test runner provides. Runners describe commands and read bytes; they start nothing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree
+
+_MOST_RESUMPTIONS = 25
 
 
 class Runner(ABC):
@@ -31,6 +33,18 @@ class Runner(ABC):
 
         A failure must not stop the other tests, and the canary must not change the exit code.
         """
+
+    def resume(self, request: RunRequest, outputs: Sequence[Output]) -> list[Command]:
+        """After a test took its process down: what runs the rest. Asked again until it gives nothing."""
+        return []
+
+    def steps(self, request: RunRequest, outputs: Sequence[Output]) -> Iterator[Command]:
+        """All that one run starts. The caller adds each command's output to `outputs`."""
+        yield from self.commands(request)
+        for _ in range(_MOST_RESUMPTIONS):
+            if not (more := self.resume(request, outputs)):
+                return
+            yield from more
 
     def warm(self, request: RunRequest) -> Command | None:
         """A long-lived process that carries out this runner's commands faster, with the same results.

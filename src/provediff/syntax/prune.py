@@ -61,7 +61,9 @@ def splice_tests(host: bytes, host_outline: Outline, donor: bytes, donor_outline
             text += b"\n" * (slot.end_line - 1 - text.count(b"\n"))
     text += host[position:]
     for span in spare:
-        text = add(text.rstrip() + b"\n", span) + b"\n"
+        portable = next((piece.portable for piece in donor_outline.pieces if piece.span == span), "")
+        text = text.rstrip() + b"\n"
+        text = (text + portable.encode() if portable else add(text, span)) + b"\n"
     return text
 
 

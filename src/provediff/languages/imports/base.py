@@ -21,6 +21,7 @@ class ImportReader(ABC):
     """For one tree. Caches only values that are the same whichever thread computes them."""
 
     suffixes: tuple[str, ...]
+    guesses_folders = True  # False where the build tool says what is a test, whatever the folder holds
 
     def __init__(self, tree: Tree, projects: Sequence[Project]) -> None:
         self.tree = tree
