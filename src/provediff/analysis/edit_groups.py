@@ -1,9 +1,9 @@
 """Decides which hunks, imports and statements can only be undone together."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
-from posixpath import dirname
 
 from provediff.analysis.edited_file import EditedFile, modules_of
 from provediff.syntax.hunks import LINKS, Hunk, module_mention
@@ -11,6 +11,7 @@ from provediff.syntax.link_edits import LinkChange
 
 _Definers = defaultdict[tuple[str, str], dict[EditedFile, list[Hashable]]]  # by language and name
 _FEW = 3  # files that define one name; with more, a use must show which it means
+_TELLING = 4  # words; fewer can be shared by chance
 
 
 class Groups:
@@ -18,8 +19,10 @@ class Groups:
 
     def __init__(self, files: Sequence[EditedFile]) -> None:
         self._parents: dict[Hashable, Hashable] = {}
+        self.moved: set[Hunk] = set()  # those whose deleted code is now elsewhere
         for file in files:
             self._join_by_syntax(file)
+            self._join_rewordings(file)
             self._place_sites(file)
         self._join_moves(files)
         added, removed = self._join_by_names(files, "new"), self._join_by_names(files, "old")
@@ -95,6 +98,17 @@ class Groups:
                     is_near = source is file and origin.owner == hunk.owner
                     if 2 * size >= smaller and (is_near or size >= 20):
                         self.join([hunk, origin])
+                        self.moved.update([origin] if arrived.issuperset(origin.old.code) else [])
+
+    def _join_rewordings(self, file: EditedFile) -> None:
+        """A deletion whose words all turn up in the hunk beside it, in the same function, has moved there."""
+        for pair in pairwise(file.hunks):
+            for origin, hunk in (pair, pair[::-1]):
+                if origin.owner and origin.owner == hunk.owner and not origin.new.code:
+                    gone, before, after = (_words(half.code) for half in (origin.old, hunk.old, hunk.new))
+                    if len(gone - before) >= _TELLING and gone <= after:
+                        self.join(pair)
+                        self.moved.add(origin)
 
     def _join_by_names(self, files: Sequence[EditedFile], side: str) -> _Definers:
         definers: _Definers = defaultdict(dict)
@@ -112,7 +126,9 @@ class Groups:
                         item
                         for other, items in definers.get((file.family, name), {}).items()
                         if (other is file) != bool(entry.origin)
-                        if not entry.origin or _is_in(other, modules) or len(definers[file.family, name]) == 1
+                        if not entry.origin
+                        or other.modules & modules
+                        or len(definers[file.family, name]) == 1
                         for item in items
                     ]
                     self.join([link, *found])
@@ -133,8 +149,8 @@ class Groups:
             return definers[user]
         files = list(definers)
         if len(files) > 1:
-            likely = [file for file in files if module_mention(file.path) in user.imported]
-            likely = likely or [file for file in files if dirname(file.path) == dirname(user.path)]
+            likely = [file for file in files if not file.modules.isdisjoint(user.imported)]
+            likely = likely or [file for file in files if file.folder == user.folder]
             files = likely or files
         return [item for file in files for item in definers[file]] if len(files) <= _FEW else []
 
@@ -161,5 +177,5 @@ class Groups:
                             self.join([user, *meant])
 
 
-def _is_in(file: EditedFile, modules: set[str]) -> bool:
-    return module_mention(file.path) in modules or module_mention(dirname(file.path)) in modules
+def _words(lines: list[bytes]) -> set[bytes]:
+    return set(re.findall(rb"\w+", b" ".join(lines)))

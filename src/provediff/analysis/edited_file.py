@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from itertools import accumulate
+from posixpath import dirname
 from typing import Literal
 
 from provediff.analysis.layout import Layout
@@ -23,6 +24,8 @@ class EditedFile:
     def __init__(self, change: FileChange, source: SourceDiff, base: Layout, head: Layout) -> None:
         self.change = change
         self.path = change.path
+        self.folder = dirname(self.path)
+        self.modules = {module_mention(self.path), module_mention(self.folder)}  # how an import may name it
         self._before = base.tree.read(change.old_path) or b"" if change.old_path else b""
         self._after = head.tree.read(change.new_path) or b"" if change.new_path else b""
         self.lines = split_lines(self._after)

@@ -41,6 +41,7 @@ def find_edits(
     shares: defaultdict[Hashable, defaultdict[EditedFile, _Share]] = defaultdict(lambda: defaultdict(_Share))
     for one in edited:
         for site in sorted(one.sites, key=lambda site: site.statement.line):
+            site.is_minor |= _marks_a_move(one, site, groups)
             shares[groups.find(site)][one].sites.append(site)
     for one in edited:
         for hunk in one.hunks:
@@ -53,6 +54,12 @@ def find_edits(
     return Edits(tuple(edits), _trapped(edited))
 
 
+def _marks_a_move(file: EditedFile, site: Site, groups: Groups) -> bool:
+    """Code that moved is judged at its new place."""
+    hunks = {hunk for line in site.deleted for hunk in file.hunks_on("old", line, line)}
+    return site.statement.stands_for_deletion and bool(hunks) and hunks <= groups.moved
+
+
 def _links_by_group(file: EditedFile, groups: Groups) -> Iterator[tuple[Hashable, LinkChange]]:
     """An import comes back for any edit that used it, and goes with the only edit that uses it."""
     users: defaultdict[tuple[bool, str], set[Hashable]] = defaultdict(set)
@@ -63,9 +70,9 @@ def _links_by_group(file: EditedFile, groups: Groups) -> Iterator[tuple[Hashable
     for link in file.links:
         yield groups.find(link), link
         using = users[bool(link.new), link.name.partition(".")[0]]
-        if link.binds and not (link.old and link.new) and link.name not in file.kept_names:
-            if link.old or len(using) == 1:
-                yield from ((group, link) for group in using)
+        follows_users = link.binds and not (link.old and link.new) and link.name not in file.kept_names
+        if follows_users and (link.old or len(using) == 1):
+            yield from ((group, link) for group in using)
 
 
 def _edit(shares: dict[EditedFile, _Share]) -> Edit:
@@ -83,6 +90,10 @@ def _edit(shares: dict[EditedFile, _Share]) -> Edit:
     for file, site in shown:
         statement = site.statement
         is_old = moved[file, site.body] or (statement.function and statement.function.name in lost)
+        if is_old and not statement.function and statement.end_line > statement.line:
+            # The rows of a table that moved word for word hold the values that they held before.
+            kept = [one for one in statement.breaks if file.lines[one.line - 1].strip() not in removed]
+            statement = replace(statement, breaks=tuple(kept))
         statements.append(_as_old(statement) if is_old else statement)
     return Edit(tuple(statements), undone)
 

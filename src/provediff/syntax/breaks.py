@@ -1,7 +1,7 @@
 """The ways to make a statement give a wrong value or effect."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from provediff.model.edits import Break
@@ -15,6 +15,7 @@ _ORDER = ("boundary", "condition", "arithmetic", "literal", "return", "drop")
 _MOST = 8
 _NUMBER = re.compile(r"(?i)(-?(?:0[xob][\da-f_]+|(?!0\d)[\d_]*\.?[\d_]+(?:e[+-]?\d+)?))([a-z]\w*)?")
 _QUOTE = re.compile(r"\"\"\"|'''|[\"'`]")
+_BOOLEAN = re.compile(r"(?i)^(true|false)$|bool")
 _EQUALITY = frozenset(["==", "!=", "===", "!==", "is", "is not", "in", "not in"])
 _BOUNDARY = frozenset(["<", "<=", ">", ">="])
 
@@ -28,18 +29,19 @@ class Candidate(NamedTuple):
 
 
 def most_telling(
-    found: list[Candidate], lines: Collection[int], changed: Collection[Node]
+    found: Sequence[Candidate], lines: Collection[int], changed: Collection[Node]
 ) -> tuple[Break, ...]:
     """`changed` holds the tokens that differ from base's, and their parents."""
     first, last = min(lines), max(lines)
-    near = [one for one in found if one.node.line <= last and one.node.span.end_line >= first]
-    inside = [one for one in near if one.node.line in lines and one.node.span.end_line <= last + 1]
+    inside = [one for one in found if one.node.line in lines and one.node.span.end_line <= last + 1]
     chosen = [one for one in inside if not one.is_last_resort] or inside[:1]
-    chosen = chosen or sorted(near, key=lambda one: one.node.end - one.node.start)[:1]
+    around = (one for one in found if one.node.line <= last and one.node.span.end_line >= first)
+    chosen = chosen or sorted(around, key=lambda one: one.node.end - one.node.start)[:1]
 
     def rank(one: Candidate) -> tuple[int, int]:
         is_token = one.kind not in ("return", "drop")
-        nearness = 0 if one.node in changed else 1 if one.node.parent in changed else 2
+        is_changed = one.node in changed and not (one.kind == "condition" and one.node.named)
+        nearness = 0 if is_changed else 1 if one.node in changed or one.node.parent in changed else 2
         return nearness if is_token else 2, _ORDER.index(one.kind)
 
     unique = {(one.node.start, one.node.end, one.text): one for one in sorted(chosen, key=rank)}
@@ -76,9 +78,9 @@ class Breaker:
             node = stack.pop()
             if futile.is_out_of_bounds(self._table, node) or self._grammar.is_noise(node):
                 continue
-            if node is not statement and node.named:
-                if self._rules.is_statement(node) or self._rules.is_inert(node):
-                    continue
+            is_below = node is not statement and node.named
+            if is_below and (self._rules.is_statement(node) or self._rules.is_inert(node)):
+                continue
             found += self._of_node(node)
             if not self._grammar.literal(node):
                 stack += reversed(node.children)
@@ -114,7 +116,10 @@ class Breaker:
                 yield from (one._replace(is_last_resort=True) for one in self._wrong_values(value, "literal"))
         elif table.operations:
             for text in self._other_literals(node):
-                yield Candidate("literal", node, text, f"`{_quote(node)}` to `{_shorten(text)}`")
+                said = f"`{_quote(node)}` to `{_shorten(text)}`"
+                # A short literal may stand twice on its line.
+                place = f" in `{_quote(node.parent)}`" if node.type not in table.strings else ""
+                yield Candidate("literal", node, text, said + place)
 
     def _is_negated_anyway(self, condition: Node) -> bool:
         signs = self._signs(condition)
@@ -179,12 +184,11 @@ class Breaker:
             if (quote := _QUOTE.search(text)) and futile.is_value(table, node):
                 end = text.rfind(quote[0])
                 yield f"{text[:end]}X{text[end:]}"
-        elif literal := self._grammar.literal(node):
-            if literal[0] == "number" and not futile.is_tuning(table, node):
-                yield from _neighbours(node)
-        if node.end - node.start < 6 and node.text in table.booleans and node.parent.text != node.text:
-            if node.type.lower() in ("true", "false") or "bool" in node.type:
-                yield table.booleans[node.text]
+        elif (literal := self._grammar.literal(node)) and literal[0] == "number":
+            if not futile.is_tuning(table, node):
+                yield from (text for text in _neighbours(node) if not futile.is_clamped(table, node, text))
+        elif node.named and _BOOLEAN.search(node.type) and node.text in table.booleans:
+            yield table.booleans[node.text]
 
 
 def _neighbours(number: Node) -> Iterator[str]:

@@ -8,6 +8,7 @@ from provediff.syntax.tree import Node
 
 _NOTHING = frozenset(["None", "null", "undefined", "nil", "void 0"])
 _MESSAGE = re.compile(r"(?i)(?:(?:const|let|var) )?(\w*(?:msg|message))\s*[:+]?=")
+_REPORTS = re.compile(r"\b(raise|throw|_*warn\w*|log|logger|console)\b")
 _LOOP = re.compile(r"^(for|while|do|loop|enhanced_for)_")
 _NEARBY = 6  # levels of the tree
 
@@ -40,8 +41,9 @@ def is_quiet(table: Mutations, rules: SourceRules, statement: Node, depth: int =
         inside = [part for part in inside if part.type not in rules.clauses]
         return bool(inside) and all(is_quiet(table, rules, part, depth + 1) for part in inside)
     if message := _MESSAGE.match(statement.source.one_line(statement.start, statement.end)):
-        last = core(statement.parent.parts[-1])
-        return (last.type in table.raises or is_quiet_call(table, last)) and message[1] in last.text
+        rest = statement.source.text(statement.end, min(statement.parent.end, statement.end + 2000))
+        uses = re.findall(rf".*\b{message[1]}\b", rest)
+        return bool(uses) and all(_REPORTS.search(use) for use in uses)
     return False
 
 
@@ -51,7 +53,11 @@ def is_out_of_bounds(table: Mutations, node: Node) -> bool:
         return True
     holder = node.parent.parent if node.parent.type not in table.assignments else node.parent.parent.parent
     is_argument = node.named and holder.children[-1:] != [] and node.start >= holder.children[-1].start
-    if not is_argument or node.type in table.assignments or node.text.isdigit():
+    if (
+        not is_argument
+        or node.type in table.assignments
+        or node.source.one_line(node.start, node.end).isdigit()
+    ):
         return False
     is_raised = holder.type in table.calls and holder.parent.type in table.raises
     return is_raised or bool(table.error_calls.search(callee(table, holder)))
@@ -82,6 +88,11 @@ def is_tuning(table: Mutations, value: Node) -> bool:
             return bool(table.tuning_calls.search(callee(table, parent.parent)))
         node = parent
     return False
+
+
+def is_clamped(table: Mutations, number: Node, other: str) -> bool:
+    """Whether the call that takes this 0 reads a negative number as 0 too."""
+    return other.startswith("-") and bool(table.clamping_calls.search(callee(table, number.parent.parent)))
 
 
 def is_nothing(value: Node) -> bool:

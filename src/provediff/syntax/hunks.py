@@ -27,7 +27,7 @@ class Half:
     code: list[bytes] = field(default_factory=list)  # its lines that have words, stripped
     mentions: set[str] = field(default_factory=set)  # names; "/name" for what may be a file's
     variables: set[str] = field(default_factory=set)  # mentions that are local, and only on this side
-    defines: set[str] = field(default_factory=set)  # what the other side lacks, or calls in another way
+    defines: set[str] = field(default_factory=set)  # what the other side lacks; "name(" for new parameters
     depth: int = 0  # brackets opened, less those closed
     opens: list[tuple[str, int, int]] = field(default_factory=list)  # type, column, last line
     inside: set[int] = field(default_factory=set)  # the starts of long strings and comments that it cuts
@@ -65,6 +65,7 @@ class Side:
         self.locals: defaultdict[Owner, set[str]] = defaultdict(set)
         self.parameters: defaultdict[Owner, list[str]] = defaultdict(list)
         self._paint_definitions()
+        self.defined = set(self.owners)
         has_code = set()
         for node in (*source.root.walk(), *source.comments):
             self._binders.update(grammar.binds(node) if node.children else ())
@@ -120,6 +121,7 @@ class Side:
         half = Half(lines)
         grammar = self.reading.rules.grammar
         own, known = self.locals[owner], other.locals[owner]
+        is_called_otherwise = owner in other.defined and self.parameters[owner] != other.parameters[owner]
         for line in lines:
             if line in self._long:
                 half.inside.add(self._long[line])
@@ -134,9 +136,8 @@ class Side:
                     half.variables.update({text} - known)
                 elif _NAME.fullmatch(text) and not (leaf.field == "name" and owner[-1:] == (text,)):
                     half.mentions.add(text)
-                if leaf in self._binders and owner in other.parameters and self._is_parameter(leaf):
-                    if self.parameters[owner] != other.parameters[owner]:
-                        half.defines.add(f"{_called_as(owner)}(")
+                if is_called_otherwise and leaf in self._binders and self._is_parameter(leaf):
+                    half.defines.add(f"{_called_as(owner)}(")
             for statement in self._starting.get(line, ()):
                 half.defines.update(self._new_names(statement, other.reading))
                 span = statement.node.span

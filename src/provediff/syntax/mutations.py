@@ -70,11 +70,12 @@ class Mutations:
     quiet_calls = re.compile(
         r"(?i)(^|[.:])_*(log|logger|logging|slog|console|warnings)(\(\))?(\.|::)"
         r"(log|debug|info|warn|warning|error|exception|critical|trace|print)\w*$"
-        r"|(^|\.)_*(debug|warn|deprecate)!?$|^(debug_)?assert"
+        r"|(^|\.)(_*(debug|warn|deprecate)!?|_+warn\w+)$|^(debug_)?assert"
     )
     error_calls = re.compile(r"(Error|Exception|Warning|Errorf|errors\.New|panic!?)$")
     tuning_calls = re.compile(r"(?i)(sleep|timeout|interval|with_capacity|lru_cache|\bread|\brecv)$")
     naming_calls = re.compile(r"(?!)")  # another string would raise, or change nothing
+    clamping_calls = re.compile(r"(?!)")  # a negative number counts as 0
     # Matched against what a number is assigned to
     tuning_names = re.compile(
         r"(?i)timeout|(buf|buffer|chunk|block|cache|pool)_?size|capacity_?hint|stacklevel"

@@ -32,7 +32,7 @@ class Sites:
     def __init__(self, table: Mutations, old: Reading, new: Reading, changes: Sequence[StatementChange]):
         self._table, self._rules, self._old, self._new = table, new.rules, old, new
         self._breaker = Breaker(table, new.rules)
-        self._candidates: dict[Statement, list[Candidate]] = {}
+        self._candidates: dict[Statement, dict[int, list[Candidate]]] = {}
         self._on_line: defaultdict[int, dict[Statement, None]] = defaultdict(dict)
         for statement in new.statements:
             self._on_line[statement.node.line][statement] = None
@@ -70,9 +70,9 @@ class Sites:
     def _extents(self, statement: Statement, changed: list[int]) -> list[tuple[int, int]]:
         first = statement.node.line
         last = statement.words[-1][1].span.end_line if statement.words else first
-        if last - first < _SHORT and all(len(self._on_line.get(n, ())) < 2 for n in range(first, last + 1)):
-            if all(statement in self._on_line.get(n, [statement]) for n in range(first, last + 1)):
-                return [(first, last)]
+        is_short = last - first < _SHORT
+        if is_short and all(self._on_line.get(n, {}).keys() <= {statement} for n in range(first, last + 1)):
+            return [(first, last)]
         runs: list[tuple[int, int]] = []
         for line in changed:
             if runs and not any(n in self._on_line for n in range(runs[-1][1] + 1, line)):
@@ -89,13 +89,10 @@ class Sites:
         deleted = [gone for line in lines for gone in self._deleted.get(line, ())]
         rewritten = {line for line in lines if line in self._rewritten}
         loud = [one for one in major if not futile.is_quiet(self._table, self._rules, one.node)]
-        if not rewritten:
-            is_quiet = bool(deleted) and all(
-                futile.is_quiet(self._table, self._rules, s.node) for s in deleted if s.parent not in deleted
-            )
-        else:
-            is_quiet = bool(major) and not loud and not deleted
-        found = [candidate for one in loud for candidate in self._candidates_of(one)] if rewritten else []
+        gone = [one.node for one in deleted if one.parent not in deleted]
+        is_quiet = all(futile.is_quiet(self._table, self._rules, node) for node in gone)
+        is_quiet = is_quiet and (bool(major) and not loud if rewritten else bool(gone))
+        found = [found for one in loud if rewritten for found in self._candidates_on(one, lines)]
         owners = _definitions_around(lead)
         named = next((one for one in owners if one.definition and one.definition.sort == "function"), None)
         newest = next((one for one in reversed(owners) if self._is_new(one)), None)
@@ -108,7 +105,7 @@ class Sites:
             line=first,
             end_line=last,
             code=self._new.source.line_text(first),
-            function=self._describe(named) if named else None,
+            function=self._describe(named, function, bool(newest)),
             is_new=bool(newest) or not self._old.source.content,
             is_quiet=is_quiet,
             stands_for_deletion=not rewritten and lines[0] in self._deleted,
@@ -124,10 +121,15 @@ class Sites:
             body=range(newest.node.line, newest.node.span.end_line + 1) if newest else range(0),
         )
 
-    def _candidates_of(self, statement: Statement) -> list[Candidate]:
+    def _candidates_on(self, statement: Statement, lines: list[int]) -> list[Candidate]:
+        """Those that start on these lines, or else on its first. Cached for a table with many edits."""
         if statement not in self._candidates:
-            self._candidates[statement] = self._breaker.candidates(statement.node)
-        return self._candidates[statement]
+            self._candidates[statement] = by_line = {}
+            for candidate in self._breaker.candidates(statement.node):
+                by_line.setdefault(candidate.node.line, []).append(candidate)
+        by_line = self._candidates[statement]
+        here = [candidate for line in lines for candidate in by_line.get(line, ())]
+        return here or by_line.get(statement.node.line, [])
 
     def _trap(self, statement: Statement) -> Trap:
         holder = statement.parent.definition if statement.parent else None
@@ -136,12 +138,12 @@ class Sites:
             return ()
         return trap_before(self._table, self._rules, statement.node)
 
-    def _describe(self, function: Statement) -> edits.Function:
-        assert function.definition
-        node = self._function_of(function) or function.node
-        return edits.Function(
-            function.definition.name, (node.get("name") or node).line, self._is_new(function)
-        )
+    def _describe(self, named: Statement | None, node: Node | None, is_new: bool) -> edits.Function | None:
+        if named and named.definition:
+            node = self._function_of(named) or named.node
+            return edits.Function(named.definition.name, (node.get("name") or node).line, self._is_new(named))
+        # A callback, which cannot be matched with base's.
+        return edits.Function(node.text_of("name") or "(anonymous)", node.line, is_new) if node else None
 
     def _is_new(self, statement: Statement) -> bool:
         definition = statement.definition

@@ -42,6 +42,7 @@ class JavaScriptMutations(Mutations):
     statement_lists = kinds("switch_case switch_default")
 
     naming_calls = re.compile(r"^(require|import|Symbol)$|\.toString$")
+    clamping_calls = re.compile(r"\.(substring|padStart|padEnd|startsWith)$")
 
     def wrong_values(self, value: Node, sort: Sort) -> Sequence[str]:
         # A runner that checks types would reject a plain `undefined`.
