@@ -1,4 +1,4 @@
-"""Python projects, run in an overlay on the user's installed packages."""
+"""Python projects, run in an overlay on the user's packages or on an install of ours."""
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.known.python import discovery, manifests
@@ -18,15 +18,13 @@ class Python(Ecosystem):
         return manifests.dependencies(path, content)
 
     def attach(self, request: SetupRequest) -> Environment:
-        from provediff.ecosystems.known.python.install import users_install
-        from provediff.ecosystems.known.python.overlay import attach_install
+        from provediff.ecosystems.known.python.provision import Provision
 
-        install = users_install(request)
         try:
-            return attach_install(install, request)
+            return Provision(request).attach()
         except OSError as error:
-            cause = f"The checkout could not use {install.origin}: {error.strerror}."
-            raise SetupError(cause, "Check that it is readable and that the disk has space.") from error
+            cause = f"The checkout could not be given its Python packages: {error.strerror}."
+            raise SetupError(cause, "Check that they are readable and that the disk has space.") from error
 
 
 ECOSYSTEM = Python()

@@ -31,11 +31,22 @@ _NATIVE = (
 )
 # The endings of built files, and of what they are built from.
 _MADE_FROM = {
-    EXTENSIONS: (*_NATIVE, "Cargo.lock", "CMakeLists.txt", "meson.build"),
+    EXTENSIONS: (*_NATIVE, "Cargo.lock", "Cargo.toml", "CMakeLists.txt", "meson.build"),
     (".mo",): (".po",),
     ("_pb2.py", "_pb2_grpc.py"): (".proto",),
     (".py",): (),
 }
+SOURCES = tuple(ending for each in _MADE_FROM.values() for ending in each)
+
+
+def has_known_sources(path: str) -> bool:
+    """Whether this built file can change only with the version, or with a file among SOURCES."""
+    return bool(VERSION_FILE.search(path)) or any(path.endswith(k) for k, v in _MADE_FROM.items() if v)
+
+
+def hides_source(file: Path) -> bool:
+    """A module that was compiled from Python source would hide this side's source."""
+    return file.name.endswith(EXTENSIONS) and file.with_name(file.name.partition(".")[0] + ".py").exists()
 
 
 def ignored_files(source: Path, globs: Sequence[str]) -> dict[str, Path]:
@@ -66,10 +77,8 @@ def carry(built: Mapping[str, Path], roots: Sequence[str], tree: Tree, relocatio
     doubts: dict[str, str] = {}
     for path, file in sorted(built.items()):
         at = relocation.checkout / path
-        # A module that was compiled from Python source would hide this side's source.
-        has_source = path.endswith(EXTENSIONS) and at.with_name(at.name.partition(".")[0] + ".py").exists()
         if (
-            has_source
+            hides_source(at)
             or os.path.lexists(at)
             or not file.is_file()
             or not stays_inside(at, relocation.checkout)

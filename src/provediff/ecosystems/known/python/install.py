@@ -1,4 +1,4 @@
-"""Chooses the installed packages that a Python project runs with."""
+"""Finds the installed packages that a Python project could run with."""
 
 import os
 import shutil
@@ -12,7 +12,6 @@ from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.known.python.distributions import distributions
 from provediff.ecosystems.known.python.interpreter import Interpreter, describe, python_in
 from provediff.ecosystems.layout import upwards
-from provediff.model.errors import SetupError
 from provediff.model.tree import join
 
 _USUAL_NAMES = (".venv", "venv")
@@ -25,37 +24,18 @@ class Install(Struct, frozen=True):
     place: str | None = None  # where it is in the repository, if it is the project's own
 
 
-def users_install(request: SetupRequest) -> Install:
-    """The project's own environment; else the first other that has the runner. Raises SetupError."""
-    install = _own_install(request)
-    if install is None:
-        for other in _other_installs(request):
-            if _has_runner(other, request):
-                return other
-            install = install or other
-    if install is None:
-        raise SetupError("No Python interpreter was found.", "Create a .venv with the project's packages.")
-    if not _has_runner(install, request):
-        where = install.place or join(request.project.root, ".venv")
-        create = "" if install.place else f"uv venv {where} && "
-        raise SetupError(
-            f"pytest is not installed in {install.origin}.",
-            f"Install it with the project's packages: {create}uv pip install --python {where} pytest",
-        )
-    return install
-
-
-def _own_install(request: SetupRequest) -> Install | None:
+def own_install(request: SetupRequest) -> tuple[Install | None, str]:
+    """The project's own environment, or else what is wrong with it, if there is one."""
     for place in (join(folder, name) for folder in upwards(request.project.root) for name in _USUAL_NAMES):
         prefix = request.repository / place
         if (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists():
             if interpreter := describe(python_in(prefix), request.repository):
-                return Install(interpreter, request.repository, f"your {place}", place)
-            raise SetupError(f"The Python of your {place} does not start.", f"Create {place} again.")
-    return None
+                return Install(interpreter, request.repository, f"your {place}", place), ""
+            return None, f"The Python of your {place} does not start."
+    return None, ""
 
 
-def _other_installs(request: SetupRequest) -> Iterator[Install]:
+def other_installs(request: SetupRequest) -> Iterator[Install]:
     candidates = [
         (python_in(Path(os.environ[name])), f"your active environment ({name})")
         for name in ("VIRTUAL_ENV", "CONDA_PREFIX")
@@ -84,11 +64,3 @@ def _is_only_ours(interpreter: Interpreter, repository: Path) -> bool:
         return False
     installed = (each for site in interpreter.site_folders() for each in distributions(site))
     return not any(each.source and each.source.resolve().is_relative_to(repository) for each in installed)
-
-
-def _has_runner(install: Install, request: SetupRequest) -> bool:
-    if request.plan.runner != "pytest" or request.project.name == "pytest":
-        return True
-    extra = [Path(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
-    sites = [*install.interpreter.site_folders(), *extra]
-    return any((site / "pytest").is_dir() or any(site.glob("pytest-[0-9]*")) for site in sites)

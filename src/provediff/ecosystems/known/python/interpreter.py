@@ -33,10 +33,16 @@ class Interpreter(msgspec.Struct, frozen=True):
             if site in by_place.values() and os.path.isdir(site)
         ]
 
+    def virtual(self, prefix: Path) -> "Interpreter":
+        """As it would be in a virtual environment there. Starting it would run the packages' .pth files."""
+        library = "Lib" if os.name == "nt" else f"lib/{os.path.basename(self.stdlib)}"
+        sites, scripts = (str(prefix / library / "site-packages"),), (str(python_in(prefix).parent),)
+        return Interpreter(self.executable, self.version, str(prefix), True, self.stdlib, sites, scripts)
+
     def folders(self, private: Path) -> list[Path]:
         """All that it needs to run, but no folder that holds the `private` one or the home folder."""
         library = Path(self.stdlib).parent
-        wanted = (
+        wanted: tuple[str | Path, ...] = (
             self.prefix,
             self.executable,
             self.stdlib,

@@ -2,22 +2,25 @@
 
 import glob
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.canonical import digest
-from provediff.ecosystems.known.python import built_files, bytecode, scripts, sites
-from provediff.ecosystems.known.python.discovery import discover
+from provediff.ecosystems.known.python import build_inputs, built_files, bytecode, scripts, sites
+from provediff.ecosystems.known.python.builds import Build
 from provediff.ecosystems.known.python.distributions import distributions, lookalikes
 from provediff.ecosystems.known.python.install import Install
 from provediff.ecosystems.known.python.interpreter import Interpreter, python_in
+from provediff.ecosystems.known.python.inventory import Inventory
 from provediff.ecosystems.known.python.packaging_layout import Layout, read_layout
-from provediff.ecosystems.layout import can_be_root, related
+from provediff.ecosystems.layout import can_be_root
 from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
 from provediff.host.folders import cache_folder
-from provediff.model.project import Environment
-from provediff.model.tree import join
+from provediff.model.project import Environment, Project
+from provediff.model.tree import is_inside, join
 
 
 def attach_install(
@@ -33,13 +36,13 @@ def attach_install(
     python = python_in(overlay)
     main_site = _create(overlay, interpreter)
 
-    roots = [each.root for each in (*projects, *builds)]
+    roots = [*(each.root for each in projects), *(each.root for each in builds)]
     layouts = {root: read_layout(request.tree, root) for root in dict.fromkeys(roots)}
     import_roots = _import_roots(layouts[request.project.root], request)
     start_up = []
     copies: dict[str, Path] = {}
     mirrored = {Path(interpreter.stdlib): Path(interpreter.stdlib)}
-    commands = {}
+    commands: dict[str, str] = {}
     for build in builds:
         build.place_files(checkout)
         moved = Relocation(Path(build.note.checkout), checkout)
@@ -80,16 +83,16 @@ def attach_install(
         "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED") or "0",
         **relocation.search_path("PYTHONPATH"),
     }
+    readable = [*interpreter.folders(request.repository), *(build.site for build in builds)]
+    # Probes may be confined where other runs are not, and would compile every package again.
+    readable += [] if request.sandboxed else [stores]
     return Environment(
         install.origin,
         variables,
         unset=("PYTHONDONTWRITEBYTECODE",),
         path=(str(python.parent),),
         tools={"python": str(python)},
-        # Probes may be confined where other runs are not, and would compile every package again.
-        readable=tuple(
-            map(str, [*interpreter.folders(request.repository), *([] if request.sandboxed else [stores])])
-        ),
+        readable=tuple(map(str, readable)),
         doubts=tuple(doubts),
     )
 
@@ -101,8 +104,7 @@ def _create(overlay: Path, interpreter: Interpreter) -> Path:
     home = os.path.dirname(interpreter.executable)
     settings = f"home = {home}\ninclude-system-site-packages = false\nversion = {interpreter.version}\n"
     (overlay / "pyvenv.cfg").write_text(settings, "utf-8")
-    library = "Lib" if os.name == "nt" else f"lib/{os.path.basename(interpreter.stdlib)}"
-    site = overlay / library / "site-packages"
+    site = Path(interpreter.virtual(overlay).sites[0])
     site.mkdir(parents=True)
     return site
 
@@ -128,7 +130,7 @@ def _packages(layout: Layout, checkout: Path) -> list[Path]:
 
 
 def _stale_files(
-    site: Path, layouts: dict[str, Layout], request: SetupRequest, relocation: Relocation
+    site: Path, layouts: dict[str, Layout], rebuilt: Inventory, request: SetupRequest, relocation: Relocation
 ) -> tuple[set[str], list[Layout]]:
     """The site's files that hold another version of the repository's code, and the projects to use instead.
 
@@ -143,7 +145,9 @@ def _stale_files(
         if moved and not layout:
             root = "/".join(moved.relative_to(request.checkout).parts)
             layout = layouts.setdefault(root, read_layout(request.tree, root))
-        if layout:
+        if distribution.name in rebuilt:
+            dropped.update([*distribution.files(), distribution.metadata.name])
+        elif layout:
             replaced.append(layout)
             if not distribution.can_be_repointed(relocation):
                 dropped.update(distribution.files())
@@ -151,7 +155,11 @@ def _stale_files(
 
 
 def _carry_built_files(
-    layouts: Sequence[Layout], copies: dict[str, Path], request: SetupRequest, relocation: Relocation
+    layouts: Sequence[Layout],
+    rebuilt: Set[str],
+    copies: dict[str, Path],
+    request: SetupRequest,
+    relocation: Relocation,
 ) -> list[str]:
     checkout = request.checkout
     packages = [package for each in layouts for package in _packages(each, checkout)]
@@ -169,6 +177,11 @@ def _carry_built_files(
             ):
                 built[join(homes[0], name)] = file
     built |= built_files.ignored_files(relocation.source, patterns)
+    built = {
+        path: file
+        for path, file in built.items()
+        if not (path.endswith(built_files.EXTENSIONS) and any(is_inside(path, root) for root in rebuilt))
+    }
     return built_files.carry(built, [each.root for each in layouts], request.tree, relocation)
 
 

@@ -48,6 +48,7 @@ def write_scripts(
         except OSError:
             continue
         is_ours = interpreter.is_virtual and script.is_relative_to(interpreter.prefix)
+        is_ours |= script.parent.parent.name == "site"  # of a build, which has no environment of its own
         if shebang and (is_ours or os.fsencode(interpreter.prefix) in shebang[0]):
             _write(python, script.name, os.fsencode(relocation.text(os.fsdecode(body))))
         elif is_ours and script.suffix != ".exe":  # a launcher has the install's own interpreter built in

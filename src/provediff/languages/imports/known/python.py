@@ -40,6 +40,34 @@ _FRAMEWORKS = frozenset({"pytest", "_pytest", "unittest", "hypothesis", "mock", 
 _SOURCE_FOLDERS = ("", "src", "lib", "python")
 # Modules below these are not importable from elsewhere, so they must not capture an installed name.
 _PRIVATE_FOLDER = re.compile(r"(?:.*?/)??(?:tests?|testing|examples?|docs?|fixtures|node_modules)(?=/|$)")
+_NOT_PACKAGES = {
+    *sys.stdlib_module_names,
+    *("__main__", "_typeshed", "annotationlib", "compression", "asynchat", "asyncore", "distutils", "imp"),
+}
+# A statement, its indented body, and the clauses that go on from it.
+_BLOCK = r"^([ \t]*+){}.*\n(?:(?:\1[ \t].*|[ \t]*{})\n)*"
+_OPTIONAL = re.compile(
+    _BLOCK.format(
+        r"(?:if +(?:\w+\.)?TYPE_CHECKING\b|with +(?:\w+\.)?suppress\(.*(?:Import|ModuleNotFound)Error)", ""
+    ),
+    re.M,
+)
+_TRY = re.compile(_BLOCK.format(r"try *:", r"|\1(?:except\b|else *:|\)).*"), re.M)
+_HANDLES_IMPORTS = r"^{}except\b(?: *:|[^:]*\b(?:ImportError|ModuleNotFoundError|(?:Base)?Exception)\b)"
+
+
+def _unguarded(code: str) -> str:
+    """Without the blocks whose imports may fail or never run."""
+
+    def outside(block: re.Match[str]) -> str:
+        if "import" not in block[0] or re.search(_HANDLES_IMPORTS.format(block[1]), block[0], re.M):
+            return ""
+        first, _, rest = block[0].partition("\n")
+        return f"{first}\n{_TRY.sub(outside, rest)}"
+
+    if "TYPE_CHECKING" in code or "suppress" in code:
+        code = _OPTIONAL.sub("", code + "\n")
+    return _TRY.sub(outside, code + "\n") if "except" in code else code
 
 
 def _code(text: str) -> str:
@@ -90,7 +118,15 @@ class PythonImports(ImportReader):
         mentions.update(self._packages_above(path))
         if "pytest_plugins" in code:
             mentions.update(self._plugins(path))
-        return Imports(frozenset(files - {path}), frozenset(mentions - {path}), unbounded, uses_framework)
+        packages = self._packages(path, code)
+        return Imports(
+            frozenset(files - {path}), frozenset(mentions - {path}), unbounded, uses_framework, packages
+        )
+
+    def _packages(self, path: str, code: str) -> frozenset[str]:
+        tops = {module.partition(".")[0] for module, _ in _statements(_unguarded(code))}
+        foreign = (top for top in tops - _NOT_PACKAGES if top.isidentifier())
+        return frozenset(top for top in foreign if not self.is_local(path, top))
 
     def resolve(self, path: str, module: str) -> tuple[str, ...]:
         return self._files(path.rpartition("/")[0], module)
