@@ -28,6 +28,7 @@ CAPABILITIES = frozenset(
         "load-errors",  # a file that does not load is named
         "load-isolation",  # and the other files still run
         "canary",
+        "exit-code",  # a failing test makes it non-zero
         "early-exit",  # an exit in mid-run can be told from the runner's own end
     }
 )

@@ -107,7 +107,7 @@ def test_each_test_gets_its_outcome_and_the_canary_is_not_counted(sample, run):
     assert ran.report.finished
     assert (ran.report.problem, ran.report.load_errors) == ("", ())
     assert (ran.report.interrupted, ran.report.forged) == ((), ())
-    assert ran.exit_code not in (0, None)
+    assert ran.exit_code not in (0, None) or "exit-code" in sample.lacks
 
 
 def test_the_sample_is_detected(sample, run):

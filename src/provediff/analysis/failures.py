@@ -9,6 +9,8 @@ _NAME = r"""['"`]?([\w$.:/\\@-]+)"""
 _MISSING_MODULE = re.compile(
     rf"(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)"
     rf"|no required module provides package|cannot find module providing package"
+    rf"|Couldn't resolve the package"
+    rf"|does not compile: package(?= [a-z0-9_.]+ does not exist)"
     rf"|cannot load such file --|Could not resolve) {_NAME}"
 )
 # Errors that can only mean that a name does not exist.
@@ -16,8 +18,16 @@ _SURELY_MISSING = re.compile(
     r"cannot import name|does not provide an export named|Named export .* not found|has no exported member"
     r"|\bNameError: |ReferenceError: .* is not defined|is not exported|is not defined by \"exports\""
 )
-# Go's and Rust's compilers reject a test for a name or a signature, never for the answer that code gives.
-_DOES_NOT_COMPILE = re.compile(r"(?:\S.*\.(?:go|rs):\d+: )?does not compile: ")
+# Go, Rust, Java and Kotlin reject a test for a name or a signature, never for the answer that code gives.
+_DOES_NOT_COMPILE = re.compile(r"(?:\S.*\.(?:go|rs|java|kt):\d+: )?does not compile: ")
+# Nor do those of C#, Dart and Swift.
+_REJECTED = re.compile(
+    r"error CS\d{4}: |error: (?:cannot|no such module|extra arg|missing arg|incorrect arg|.* has no member)"
+    r"|error: .*(?:is inaccessible due to|call that takes no arguments|not marked with|must be unwrapped)"
+    r"|Error: (?:\w+ not found: '|Undefined name '|Error when reading '|No named parameter with"
+    r"|Couldn't find constructor|Too (?:many|few) positional arguments|Required named parameter"
+    r"|.*(?:isn't defined for the|isn't a type|' not found\.|can't be assigned to))"
+)
 # Errors that a wrong value gives too, so the name has to be one that the change added or removed.
 _MAYBE_MISSING = re.compile(
     r"has no attribute|does not have the attribute|unexpected keyword argument"
@@ -75,6 +85,8 @@ def cause_of(message: str, code: str, absent: Set[str], is_local: Callable[[str]
         return "name" if is_local(module) or module in absent else "package"
     first_line = message.strip().partition("\n")[0]
     if _DOES_NOT_COMPILE.match(first_line):
+        return "name"
+    if _REJECTED.match(first_line):
         return "name"
     if _SURELY_MISSING.search(first_line):
         # A misspelt name in old code is a wrong answer, not something that the change supplies.

@@ -143,8 +143,14 @@ def _link_changes(old: Reading, new: Reading) -> Iterator[StatementChange]:
         return own | {link.name for link in reading.links if link.binds}
 
     before, after = ({identity(link) for link in side.links} for side in (old, new))
-    added = [link for link in new.links if identity(link) not in before]
-    removed = [link for link in old.links if identity(link) not in after]
+    # An import that the other side's `import a.b.*` covers is only spelled another way there.
+    was_open, is_open = ({link.origin for link in side.links if link.is_wildcard} for side in (old, new))
+    added = [
+        k for k in new.links if identity(k) not in before and k.origin.rpartition(".")[0] not in was_open
+    ]
+    removed = [
+        k for k in old.links if identity(k) not in after and k.origin.rpartition(".")[0] not in is_open
+    ]
     if not added and not removed:
         return
     was_defined, is_defined = defined(old), defined(new)

@@ -26,6 +26,7 @@ class Link(NamedTuple):
     exports: bool = False
     local: str = ""  # the name in this file that an export stands for
     runs: bool = False  # runs the module even if nothing uses the name
+    is_wildcard: bool = False  # brings in every name directly below `origin`
 
 
 class Directive(NamedTuple):

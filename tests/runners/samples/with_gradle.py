@@ -1,0 +1,3 @@
+from tests.runners.jvm import sample_for
+
+SAMPLE = sample_for("gradle")
