@@ -107,6 +107,9 @@ def test_server(servers):
 def test_script():
     assert subprocess.run([sys.executable, "script.py"]).returncode == 3
 
+def test_python_as_an_argument():
+    subprocess.run(["ls", os.path.realpath(sys.executable)], check=True)
+
 def test_run_path():
     assert runpy.run_path("recipe.py")["LOAF"]
 

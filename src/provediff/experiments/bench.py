@@ -143,6 +143,7 @@ class Bench:
         writable = tuple(map(str, (self.checkout.path, self.checkout.scratch, self.checkout.cache)))
         if self._sandboxed:
             return Sandbox(writable, (*self.environment.readable, *map(str, self.checkout.git_folders)))
+        writable += self.environment.writable
         return WriteGuard(writable, (str(self._repository),)) if probing and not why_unavailable() else None
 
     def _variables(self, way: Way, defaults: Mapping[str, str], sandbox: Sandbox | None) -> dict[str, str]:
@@ -164,8 +165,8 @@ class Bench:
 
 def _run_warm(process: WarmProcess, request: RunRequest, is_over: Callable[[float], bool]) -> Run | None:
     """None where there is any doubt."""
-    started, outputs = time.monotonic(), []
-    for command in all_runners()[request.plan.runner].commands(request):
+    started, outputs = time.monotonic(), list[Output]()
+    for command in all_runners()[request.plan.runner].steps(request, outputs):
         outputs.append(process.execute(command, lambda: is_over(time.monotonic() - started)))
         if outputs[-1].exit_code is None:
             seconds = time.monotonic() - started

@@ -37,7 +37,7 @@ class Process:
     ) -> None:
         self.mark = new_mark()
         self._started = self._weighed = time.monotonic()
-        self._born = time.time()
+        self._older = frozenset(psutil.pids())
         program = argv[0] if shell else shutil.which(argv[0], path=variables.get("PATH")) or argv[0]
         self._child = subprocess.Popen(
             program if shell else [program, *argv[1:]],
@@ -88,6 +88,7 @@ class Process:
         """Its stdout and stderr since the last question, once it prints `answer`. None if it never does."""
         threading.Thread(target=self._tell, args=(line,), daemon=True).start()  # it may not be reading
         stdout, stderr = self._streams
+        self._weighed = time.monotonic()
         while not answer.search(stdout.last_words()):
             if self._exited.is_set() or is_over():
                 return None
@@ -131,20 +132,20 @@ class Process:
         if not self._exited.is_set():
             with contextlib.suppress(psutil.Error):
                 found = psutil.Process(self._child.pid).children(recursive=True)
-        return found + marked(self.mark, self._born)
+        return found + marked(self.mark, self._older)
 
 
 def new_mark() -> str:
     return f"{_MARK}_{secrets.token_hex(8)}"
 
 
-def marked(mark: str, since: float) -> list[psutil.Process]:
+def marked(mark: str, older: frozenset[int]) -> list[psutil.Process]:
     """A daemon leaves its parent and its process group, but keeps the mark in its environment."""
     found = []
-    for pid in psutil.pids():
+    for pid in set(psutil.pids()) - older:
         with contextlib.suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.create_time() > since - 2 and mark in process.environ():
+            if mark in process.environ():
                 found.append(process)
     return found
 

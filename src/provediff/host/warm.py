@@ -44,7 +44,8 @@ class WarmProcess:
         return with_files(command, lambda: self._job(process, command, is_over))
 
     def _job(self, process: Process, command: Command, is_over: Callable[[], bool]) -> Output:
-        token, mark, born, started = secrets.token_hex(8), new_mark(), time.time(), time.monotonic()
+        token, mark, started = secrets.token_hex(8), new_mark(), time.monotonic()
+        older = frozenset(psutil.pids())
         variables = {**variables_of(command, self._variables), process.mark: "1", mark: "1"}
         job = {"argv": command.argv, "cwd": command.cwd, "variables": variables, "token": token}
         answer = re.compile(token.encode() + rb" (-?\d+|cold)\r?\n")
@@ -54,7 +55,7 @@ class WarmProcess:
         if printed is None:
             self.is_unfit = process.wait(lambda _: True) is not None
             return Output(None)
-        for stray in marked(mark, born):
+        for stray in marked(mark, older):
             with contextlib.suppress(psutil.Error):
                 stray.kill()
         stdout, code, *_ = answer.split(printed[0])

@@ -78,4 +78,4 @@ def _reach_children(settings: str) -> str:
     return os.path.dirname(sys.executable)
 
 
-RECORDER = _start() if REQUEST.watch else None
+RECORDER: Any = _start() if REQUEST.watch else None

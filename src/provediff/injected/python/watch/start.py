@@ -55,6 +55,11 @@ def start(name: str, scratch: str, python: str, files: list[tuple[str, str, list
         if source and path != "<unknown>" and not sources.find(str(path)):
             recorder.give_up([source.as_json])
 
+    def on_copy(_: bytes, path: str, *rest: Any) -> None:
+        """A copy of a code object, as `code.replace` makes, has none of our events."""
+        if source := sources.find(path):
+            recorder.give_up([source.as_json])
+
     def on_child(command: Any, cwd: Any = None, variables: Any = None) -> None:
         if starts_a_stranger(command, cwd, variables, python):
             give_up_all()
@@ -69,6 +74,8 @@ def start(name: str, scratch: str, python: str, files: list[tuple[str, str, list
     handlers["os.posix_spawn"] = handlers["os.exec"]
     if on_open := getattr(way, "on_open", None):
         handlers["open"] = lambda *_: on_open()
+    else:
+        handlers["code.__new__"] = on_copy
 
     def audit(event: str, args: tuple[Any, ...]) -> None:
         if event in handlers:

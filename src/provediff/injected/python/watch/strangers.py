@@ -27,7 +27,8 @@ def starts_a_stranger(command: Any, cwd: Any, variables: Mapping[Any, Any] | Non
     for at, word in enumerate(words):
         if os.path.basename(word).removesuffix(".exe").rstrip("0123456789.") in ("python", "pypy"):
             program = _which(word, folder, path)
-            if not program:
+            is_only_named = at > 0 and at == len(words) - 1  # as in `file python`, which `platform` runs
+            if not program or is_only_named or words[at + 1 :] in (["-V"], ["--version"]):
                 continue
             skips_site = any(
                 each[:1] == "-" and each[1:].isalpha() and "S" in each for each in words[at:][:4]
