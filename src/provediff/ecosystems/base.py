@@ -53,7 +53,7 @@ class Ecosystem(ABC):
         """
 
     def for_other_tests(self, path: str, own: bytes, other: bytes) -> bytes | None:
-        """This side's manifest, with what the other side's tests need to build. None leaves it to `attach`."""
+        """This side's manifest, with what the other side's tests need to build. None for no change."""
         return None
 
     def is_manifest(self, path: str) -> bool:

@@ -84,6 +84,10 @@ def _severity(evidence: Evidence, tests: Sequence[HeadTest]) -> Severity:
 def _is_near_the_change(evidence: Evidence, test: HeadTest) -> bool:
     if test.id.file in evidence.analysis.test_side or test.novelty in ("new", "changed") or test.runs_change:
         return True
+    if any(
+        edit.new and edit.new.file == test.id.file and edit.kind != "same" for edit in evidence.analysis.tests
+    ):
+        return True  # among inline tests that changed
     changed = {source.file: source.behaviour for source in evidence.analysis.sources}
     return any(frame.line in changed.get(frame.file, ()) for frame in test.head.frames)
 

@@ -96,6 +96,8 @@ class Breaker:
             or (core.type in table.effects and not table.declares(core))
         ):
             yield Candidate("drop", statement, table.nothing, f"`{_quote(statement)}` removed")
+        if table.is_result(statement):
+            yield from self._wrong_values(statement, "return")
 
     def _of_node(self, node: Node) -> Iterator[Candidate]:
         table = self._table

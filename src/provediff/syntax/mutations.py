@@ -61,6 +61,7 @@ class Mutations:
 
     # Traps. Where unreachable code does not compile, hide the raise behind a condition.
     trap = ""  # a whole statement, with what separates it from the next one on the line
+    traps_outside_functions = True  # False where no statement can stand there
     trap_block = "{ $ }"  # around the trap and a statement that stands alone, as after `else`
     trap_expression = ""  # raises, and has the type of `$`
     statement_lists = _NONE  # besides `SourceRules.blocks`, where one more statement can be put
@@ -87,6 +88,10 @@ class Mutations:
 
     def declares(self, assignment: Node) -> bool:
         """Whether this one of `effects` brings its variable into being, and so cannot be dropped."""
+        return False
+
+    def is_result(self, node: Node) -> bool:
+        """Whether this is what its function returns, though no `return` says so."""
         return False
 
     def is_preamble(self, statement: Node) -> bool:

@@ -77,6 +77,10 @@ class SourceRules:
         """The kind of suppression that this code is, if any."""
         return ""
 
+    def explains(self, node: Node) -> bool:
+        """Whether this `suppression` names its rule and gives a reason."""
+        return False
+
     def detects_tests(self, node: Node) -> bool:
         """Whether this name or literal is used to ask if a test is running."""
         return False

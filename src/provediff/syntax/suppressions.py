@@ -49,7 +49,8 @@ def _find(rules: SourceRules, source: Source, is_test: Callable[[Node], bool]) -
         if is_test(node):
             test_lines.update(range(node.line, node.span.end_line + 1))
         elif kind := rules.suppression(node):
-            found.append(_Found(Suppression(node.line, kind, source.line_text(node.line)), kind))
+            text = source.line_text(node.line)
+            found.append(_Found(Suppression(node.line, kind, text, rules.explains(node)), kind))
     for comment in source.comments:
         text = comment.text[:2000]
         for kind, pattern in rules.directives if comment.line not in test_lines else ():

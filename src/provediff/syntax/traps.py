@@ -24,7 +24,7 @@ def trap_on_entry(table: Mutations, rules: SourceRules, function: Node) -> Trap:
 
 
 def trap_before(table: Mutations, rules: SourceRules, statement: Node) -> Trap:
-    if not table.trap:
+    if not table.trap or not (table.traps_outside_functions or table.function_around(statement)):
         return ()
     condition = table.condition(statement)
     if condition and (statement.type in table.own_line or statement.type in rules.clauses):

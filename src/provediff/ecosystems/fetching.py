@@ -1,0 +1,43 @@
+"""For ecosystems whose own tool downloads into a shared cache, after which the tests build offline."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from provediff.ecosystems.base import Ecosystem, SetupRequest
+from provediff.formats.locations import strip_escapes
+from provediff.model.errors import NotInstalledError, SetupError
+from provediff.model.run import Output
+
+
+def not_fetched(request: SetupRequest, command: str, output: Output) -> SetupError:
+    said = strip_escapes(output.stderr.decode(errors="replace")).replace(f"{request.checkout}/", "")
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
+    first = next((at for at, line in enumerate(lines) if line.startswith("error")), 0)
+    reason = " ".join(lines[first : first + 4])[:400]
+    if not request.may_install:
+        return NotInstalledError(f"Some dependencies are not downloaded: {reason}", f"Run: {command}")
+    return SetupError(f"`{command}` failed: {reason}", f"Check that `{command}` works in your own tree.")
+
+
+@contextmanager
+def as_for_other_tests(ecosystem: Ecosystem, request: SetupRequest, files: Iterable[str]) -> Iterator[bool]:
+    """Meanwhile these files are as the other side's tests will find them. Says whether any differs."""
+    paths = {file: request.checkout / file for file in files}
+    saved = {path: path.read_bytes() for path in paths.values() if _is_plain(path)}
+    differs = False
+    try:
+        for file, path in paths.items():
+            own, other = request.tree.read(file), request.other.read(file) if request.other else None
+            if path in saved and own and other and (merged := ecosystem.for_other_tests(file, own, other)):
+                path.write_bytes(merged)
+                differs = True
+        yield differs
+    finally:
+        for path, content in saved.items():
+            if differs and _is_plain(path):
+                path.write_bytes(content)
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()

@@ -1,0 +1,113 @@
+"""Reads what `cargo test --message-format=json` prints on both streams: rustc's JSON, then libtest's text."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from provediff.formats.locations import strip_escapes
+from provediff.model.run import Outcome
+
+DOC_TESTS = "doc"
+_START = re.compile(r" {5}Running (?:unittests )?(.+?) \((.+)\)$| {3}Doc-tests \S+$")
+_COUNT = re.compile(r"^running (\d+) tests?$", re.MULTILINE)
+_TEST = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ?(.*)", re.MULTILINE)
+_CAPTURED = re.compile(r"^---- (.+) stdout ----$", re.MULTILINE)
+_FAILED = re.compile(r"^error: (?:doc)?test failed, to rerun pass", re.MULTILINE)
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    places: tuple[tuple[str, int], ...]  # file and line, from the outermost macro call inwards
+
+
+@dataclass
+class Binary:
+    """One test program's run."""
+
+    source: str  # its root file, from the package's folder, or DOC_TESTS
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    output: dict[str, str] = field(default_factory=dict)  # of a failure, or the reason for a skip
+    running: str = ""  # known only where tests run one at a time
+    has_started: bool = False  # a program with a `main` of its own may list no tests
+    has_ended: bool = True
+    has_failed: bool = False  # by its exit code
+    text: str = ""
+
+
+@dataclass
+class CargoOutput:
+    errors: list[Diagnostic] = field(default_factory=list)
+    binaries: list[Binary] = field(default_factory=list)
+    preamble: str = ""  # cargo's own words, before any test
+
+
+def read_output(printed: bytes) -> CargoOutput:
+    found = CargoOutput()
+    parts: list[tuple[str, list[str]]] = [("", [])]
+    programs: set[str] = set()
+    for line in strip_escapes(printed.decode(errors="replace")).replace("\r\n", "\n").split("\n"):
+        # A test may print what looks like cargo's output, but not with the name of one of these programs.
+        if (start := _START.search(line)) and (not start[2] or _base_name(start[2]) in programs):
+            parts[-1][1].append(line[: start.start()])
+            parts.append((start[1].replace("\\", "/") if start[1] else DOC_TESTS, []))
+        elif len(parts) == 1 and (event := _event(line)):
+            programs.add(_base_name(str(event.get("executable"))))
+            if isinstance(message := event.get("message"), dict) and message.get("level") == "error":
+                found.errors.append(Diagnostic(str(message.get("message")), tuple(_places(message))[::-1]))
+        else:
+            parts[-1][1].append(line)
+    found.preamble = "\n".join(parts[0][1])
+    found.binaries = [_binary(source, "\n".join(lines)) for source, lines in parts[1:]]
+    return found
+
+
+def _base_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]
+
+
+def _event(line: str) -> dict[str, Any] | None:
+    try:
+        return dict(json.loads(line)) if line.startswith('{"reason"') else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _places(message: dict[str, Any]) -> Iterator[tuple[str, int]]:
+    span = next((span for span in message.get("spans") or () if span.get("is_primary")), None)
+    while span:
+        yield str(span.get("file_name")), int(span.get("line_start") or 1)
+        span = (span.get("expansion") or {}).get("span")
+
+
+def _binary(source: str, text: str) -> Binary:
+    binary = Binary(source, has_failed=bool(_FAILED.search(text)), text=text)
+    # Since edition 2024, doc tests run in two batches.
+    _, *batches = _COUNT.split(text, maxsplit=0 if source == DOC_TESTS else 1)
+    for count, batch in zip(batches[::2], batches[1::2], strict=True):
+        binary.has_started = True
+        known = len(binary.outcomes)
+        _read_batch(binary, batch)
+        binary.has_ended &= "\ntest result: " in batch and len(binary.outcomes) - known >= int(count)
+    return binary
+
+
+def _read_batch(binary: Binary, batch: str) -> None:
+    progress, _, details = batch.partition("\nfailures:\n")
+    captured, _, summary = f"\n{details}".rpartition("\nfailures:\n")
+    failed = {line.strip() for line in summary.partition("\n\n")[0].splitlines()}
+    lines = list(_TEST.finditer(progress))
+    for line, following in zip(lines, [*lines, None][1:], strict=True):
+        name, rest = line[1], progress[line.start(2) : following.start() if following else None]
+        if line[2].startswith("ignored"):
+            binary.outcomes[name], binary.output[name] = "skip", line[2].partition(", ")[2]
+        elif name in failed or re.search(r"\AFAILED|FAILED\s*\Z", rest):
+            binary.outcomes[name] = "fail"
+        # What a test's child process prints comes between its name and its outcome.
+        elif following or line[2] == "ok" or "\ntest result: " in batch:
+            binary.outcomes[name] = "pass"
+        else:
+            binary.running, binary.output[name] = name, rest
+    _, *pieces = _CAPTURED.split(captured)
+    binary.output |= dict(zip(pieces[::2], pieces[1::2], strict=True))
