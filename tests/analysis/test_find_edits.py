@@ -85,8 +85,8 @@ def broken(path, body):
             "if (a && b) a.go(true)",
             [
                 "if (a || b) a.go(true)",
-                "if (!(a && b)) a.go(true)",
                 "if (a && b) a.go(false)",
+                "if (!(a && b)) a.go(true)",
                 "if (a && b) {}",
             ],
         ),
