@@ -144,7 +144,7 @@ def _status(trial: Trial) -> Status:
     if not run or not run.built:
         return "build-failed"
     if not run.report.finished:
-        if trial.unloaded and not trial.results and run.exit_code:
+        if trial.unloaded and run.exit_code and not (trial.results and run.report.built):
             return "finished"  # a file that did not load is to blame
         return "ended-early" if run.exit_code == 0 and not run.report.problem else "crashed"
     # Most runners fail when they find no test, which is reported as that.

@@ -1,0 +1,3 @@
+from tests.runners.dart import sample
+
+SAMPLE = sample("dart", "test", "any")
