@@ -15,9 +15,19 @@ PACKAGES = {
     "mocha": {"mocha": "^11.7.0", "chai": "^4.5.0"},
     "vitest": {"vitest": "^3.2.0"},
 }
-SCRIPTS = {"jest": "jest", "mocha": "mocha", "node-test": "node --test", "vitest": "vitest"}
+SCRIPTS = {
+    "bun": "bun test",
+    "jest": "jest",
+    "mocha": "mocha",
+    "node-test": "node --test",
+    "vitest": "vitest",
+}
 # After these lines, `describe`, `it`, `before` and `same` work alike in every runner.
 HEADERS = {
+    "bun": (
+        'import { describe, it, beforeAll as before, expect } from "bun:test";\n'
+        "const same = (a, b) => expect(a).toBe(b);\n"
+    ),
     "jest": "const before = beforeAll, same = (a, b) => expect(a).toBe(b);\n",
     "mocha": 'const same = (a, b) => require("node:assert").strictEqual(a, b);\n',
     "node-test": (

@@ -11,7 +11,7 @@ _MISSING_MODULE = re.compile(
     rf"|no required module provides package|cannot find module providing package"
     rf"|Couldn't resolve the package"
     rf"|does not compile: package(?= [a-z0-9_.]+ does not exist)"
-    rf"|cannot load such file --|Could not resolve) {_NAME}"
+    rf"|Failed opening required|cannot load such file --|Could not resolve) {_NAME}"
 )
 # Errors that can only mean that a name does not exist.
 _SURELY_MISSING = re.compile(
@@ -34,6 +34,15 @@ _MAYBE_MISSING = re.compile(
     r"|is not a (?:function|constructor)|does not exist|is not defined|undefined"
     r"|[Uu]nknown (?:named parameter|keyword)|not found"
 )
+# Ruby and PHP say which name it is, beside values that may hold any word.
+_NAMED_AS_MISSING = re.compile(
+    r"(?:undefined (?:local variable or )?method [`']|uninitialized constant |unknown keywords?: :"
+    r"|does not implement the \w+ method: |Call to undefined (?:function|method) |Undefined constant \"?"
+    r"|(?:Undefined|undeclared static) property:? |Unknown named parameter |Trying to configure method \""
+    r"|(?:Class|Interface|Trait)(?: or interface)? [\"'](?=[\w\\]+[\"'] (?:not found|does not exist)))"
+    r"([\w\\:$]+[?!=]?)"
+)
+_MISSING_FILE = re.compile(r"(?:require|include)(?:_once)?\((.+?)\): [Ff]ailed to open stream")
 _READ_OF_NOTHING = re.compile(r"Cannot (?:read|destructure) propert|is not (?:iterable|callable|an object)")
 _MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
     (
@@ -75,7 +84,7 @@ _LONGEST = 400
 
 
 def missing_module(message: str) -> str | None:
-    found = _MISSING_MODULE.search(message)
+    found = _MISSING_MODULE.search(message) or _MISSING_FILE.search(message)
     return found[1].rstrip(".:") if found else None
 
 
@@ -88,6 +97,12 @@ def cause_of(message: str, code: str, absent: Set[str], is_local: Callable[[str]
         return "name"
     if _REJECTED.match(first_line):
         return "name"
+    if named := _NAMED_AS_MISSING.search(first_line):
+        parts = re.split(r"[\\:$]+", named[1])
+        if absent & {parts[-1], parts[-1].rstrip("=")}:
+            return "name"
+        is_foreign = "\\" in named[1] and named[0].startswith(("Class", "Interface", "Trait"))
+        return "package" if is_foreign and not is_local(named[1]) else "behaviour"
     if _SURELY_MISSING.search(first_line):
         # A misspelt name in old code is a wrong answer, not something that the change supplies.
         return (

@@ -1,0 +1,55 @@
+"""PHP projects: a composer.json, PHPUnit's settings, or tests alone."""
+
+import re
+from posixpath import basename, dirname
+
+from provediff.ecosystems import layout
+from provediff.ecosystems.base import Ecosystem, SetupRequest
+from provediff.ecosystems.known.php import manifests
+from provediff.ecosystems.loose_roots import loose_roots
+from provediff.model.errors import SetupError
+from provediff.model.project import Environment, Project
+from provediff.model.tree import Tree, join
+
+_MARKS = ("composer.json", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
+
+
+class Php(Ecosystem):
+    name = "php"
+    suffixes = (".php",)
+
+    def discover(self, tree: Tree) -> list[Project]:
+        marked = {dirname(path) for path in tree.paths if basename(path) in _MARKS}
+        found = {
+            root: manifests.parse(tree.read(join(root, "composer.json")))
+            for root in filter(layout.can_be_root, marked)
+        }
+        names = {root: str(manifest.get("name", "")) for root, manifest in found.items()}
+        projects = [
+            Project(
+                root,
+                self.name,
+                names[root],
+                depends_on=tuple(
+                    sorted(r for r in found if r != root and names[r] in manifests.packages(manifest))
+                ),
+            )
+            for root, manifest in found.items()
+        ]
+        loose = loose_roots(tree, ".php", re.compile(r"Test\.php$"), found.keys())
+        return sorted([*projects, *(Project(root, self.name) for root in loose)], key=lambda each: each.root)
+
+    def dependencies(self, path: str, content: bytes) -> str | None:
+        return manifests.dependencies(basename(path), content)
+
+    def attach(self, request: SetupRequest) -> Environment:
+        from provediff.ecosystems.known.php.install import attach
+
+        try:
+            return attach(request)
+        except OSError as error:
+            cause = f"The checkout could not get its vendor folder: {error.strerror}."
+            raise SetupError(cause, "Check that it is readable and that the disk has space.") from error
+
+
+ECOSYSTEM = Php()

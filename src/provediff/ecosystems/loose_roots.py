@@ -1,0 +1,21 @@
+"""Finds the projects of code that has tests and no manifest."""
+
+import re
+from collections.abc import Set
+from posixpath import dirname
+
+from provediff.ecosystems import layout
+from provediff.model.tree import Tree
+
+
+def loose_roots(tree: Tree, suffix: str, test_file: re.Pattern[str], known: Set[str]) -> list[str]:
+    """The outermost folders with such tests outside the `known` roots; else the top, if it is mostly such code."""
+    tests = (path for path in tree.paths if path.endswith(suffix) and test_file.search(path))
+    roots = {
+        re.sub(r"(^|/)(src|lib)(/.*)?$", "", layout.above_tests(path))
+        for path in tests
+        if not layout.is_aside(dirname(path)) and known.isdisjoint(layout.upwards(dirname(path)))
+    }
+    if not roots and not known and any(path.endswith(suffix) for path in tree.paths):
+        return [""] if layout.is_mostly(tree, (suffix,)) else []
+    return [root for root in roots if roots.isdisjoint(list(layout.upwards(root))[1:])]
