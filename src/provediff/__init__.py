@@ -59,10 +59,6 @@ def verify(
     from provediff.model.errors import ProvediffError
     from provediff.model.options import DEFAULT_PROBES, Options
 
-    if working and head is not None:
-        raise ProvediffError("--working and --head both say what to verify.", "Give only one of them.")
-    if probes is not None and probes < 0:
-        raise ProvediffError(f"--probes is {probes}.", "Give 0 or more.")
     if not Path(path).is_dir():
         raise ProvediffError(f"{fspath(path)} is not a folder.", "Give a folder inside a git repository.")
 

@@ -23,13 +23,13 @@ def verify(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def with_result(result, *arguments):
-        def stand_in(path, progress, **options):
+        def stand_in(path, options, progress, diffs):
             progress("Running \x1b[2Jtests")
             if isinstance(result, BaseException):
                 raise result
             return result(options) if callable(result) else result
 
-        monkeypatch.setattr(provediff, "verify", stand_in)
+        monkeypatch.setattr("provediff.pipeline.verify.verify_change", stand_in)
         return run(["verify", *arguments]), *capsys.readouterr()
 
     return with_result
@@ -137,18 +137,21 @@ def test_every_finding_is_listed_explained_and_documented(capsys):
         assert entry.next_step in " ".join(capsys.readouterr().out.split())
 
 
-def test_a_closed_pipe_keeps_the_exit_code_and_plain_output_needs_no_rich():
+def test_a_closed_pipe_keeps_the_exit_code_and_plain_output_needs_no_rich(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
     code = """
-import sys, provediff
+import sys
+from provediff.pipeline import verify
 from provediff.cli.app import run
 from tests.render.receipts import saying
-provediff.verify = lambda *_, **__: saying("K\\xf6ln")
+verify.verify_change = lambda *_: saying("K\\xf6ln")
 print(run(["verify"]), "rich" in sys.modules, file=sys.stderr)
 """
     streams = {"capture_output": False, "stdout": writer, "stderr": subprocess.PIPE}
-    done = python(code, cwd=TOP, env=os.environ | {"PYTHONIOENCODING": "ascii"}, **streams)
+    done = python(
+        code, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii", "PYTHONPATH": str(TOP)}, **streams
+    )
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, "1 False\n")
 

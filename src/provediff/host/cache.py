@@ -11,6 +11,7 @@ import contextlib
 import os
 import shutil
 import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ from provediff.model.errors import ProvediffError, SetupError
 
 DEFAULT_GIGABYTES = 10
 _FORMAT = 1
+_DAY = 24 * 3600
 _LOOSE = ("bytecode", "downloads", "interpreters", "results")
 
 
@@ -97,6 +99,21 @@ def evict(limit: int) -> list[Entry]:
 def loose_folders() -> list[Path]:
     """The rest of the cache, which can be made again piece by piece. Only folders that we made."""
     return [folder for name in _LOOSE if (folder := cache_folder() / name).is_dir()]
+
+
+def tidy() -> None:
+    """Once a day, cut the loose folders down to half the limit, oldest first."""
+    marker, now = cache_folder() / "tidied", time.time()
+    with contextlib.suppress(OSError):
+        if marker.exists() and now - marker.stat().st_mtime < _DAY:
+            return
+        marker.touch()
+        parts = [part for folder in loose_folders() for part in folder.iterdir() if part.is_dir()]
+        room = size_limit() // 2
+        for changed, part in sorted(((part.stat().st_mtime, part) for part in parts), reverse=True):
+            room -= folder_size(part)
+            if room < 0 and now - changed > _DAY:
+                delete_folder(part)
 
 
 def folder_size(folder: Path) -> int:

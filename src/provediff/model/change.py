@@ -43,3 +43,18 @@ class Change(Struct, frozen=True):
     head_ref: str | None  # a branch, or "working tree"
     files: tuple[FileChange, ...]
     uncommitted: tuple[str, ...] = ()  # edits on disk that head leaves out
+
+
+class DiffLine(Struct, frozen=True):
+    kind: Literal["same", "removed", "added", "gap"]
+    old: int | None = None
+    new: int | None = None
+    text: str = ""
+
+
+class FileDiff(Struct, frozen=True):
+    """A change to one file, for people to read."""
+
+    file: FileChange
+    lines: tuple[DiffLine, ...]
+    is_cut: bool = False  # too long to show whole

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.analysis.comparison import Comparison, compare
+from provediff.analysis.edits import find_edits
 from provediff.analysis.layout import Layout
 from provediff.ecosystems import all_ecosystems
 from provediff.experiments.assignment import Assignment, Way
@@ -116,7 +117,8 @@ class _Planner:
             yield ChangedCode(root, tuple(changed), testers, frozenset(reached_by))
 
     def _edits(self, sources: Iterable[SourceDiff]) -> Edits:
-        return Edits()
+        checked = [source for source in sources if self._survey.is_checked(source.file)]
+        return find_edits(self._change.files, checked, self._layouts["base"], self._layouts["head"])
 
     def _assignment(
         self,

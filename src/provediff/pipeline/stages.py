@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from provediff.change import Snapshot
 from provediff.experiments.gather import gather
 from provediff.experiments.lab import Lab
+from provediff.host.cache import tidy
 from provediff.judge import judge
 from provediff.judge.suite import could_not_start, has_results
 from provediff.model.change import Side
@@ -32,6 +33,7 @@ def run_stages(snapshot: Snapshot, policy: Policy, options: Options, progress: P
     with closing(Lab(snapshot, work.evidence.analysis, work.layouts, options, progress)) as lab:
         projects = tuple(gather(lab, assignment) for assignment in work.assignments)
     receipt = _receipt(replace(work.evidence, projects=projects, probes=lab.probes), options.output_tail)
+    tidy()
     return Outcome(receipt, all(map(_is_steady, projects)), frozenset(lab.installs))
 
 

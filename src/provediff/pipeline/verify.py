@@ -6,20 +6,30 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from provediff.change import open_snapshot
+from provediff.change.listing import list_change
 from provediff.host.memo import recall, remember
 from provediff.host.sandbox import require_sandbox
+from provediff.model.change import FileDiff
+from provediff.model.errors import ProvediffError
 from provediff.model.options import Options, Progress
 from provediff.model.receipt import Receipt
 from provediff.pipeline.policy import read_policy
 
 
-def verify_change(start: Path, options: Options, progress: Progress) -> Receipt:
+def verify_change(
+    start: Path, options: Options, progress: Progress, diffs: list[FileDiff] | None = None
+) -> Receipt:
+    """`diffs` is filled with the very change that was checked, for a receipt that shows it."""
     started = time.monotonic()
+    if options.probes < 0:
+        raise ProvediffError(f"--probes is {options.probes}.", "Give 0 or more.")
     if options.sandbox:
         require_sandbox()
     progress("reading the change")
     with open_snapshot(start, options) as snapshot:
         policy = read_policy(snapshot, start, options)
+        if diffs is not None:
+            diffs += list_change(snapshot)
         asked = (options.quick, options.probes, options.sandbox, options.output_tail)
         key = [str(snapshot.repository), replace(snapshot.change, files=()), policy, asked]
         is_self_contained = all(settings.is_self_contained for settings in policy.settings.values())

@@ -1,14 +1,16 @@
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
-import provediff
 from provediff.cli import exits
 from provediff.cli.progress import live_progress
 from provediff.cli.receipt_files import save_receipt
 from provediff.cli.streams import complain, show_receipt, write
+from provediff.model.change import FileDiff
 from provediff.model.errors import ProvediffError
+from provediff.model.options import DEFAULT_PROBES, Options
 from provediff.model.receipt import Receipt
 from provediff.render.json import to_json
 from provediff.render.markdown import to_markdown
@@ -30,31 +32,52 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--no-install", "install", flag_value=False, default=True, help="Use only your own packages.")
 @click.option("--sandbox", is_flag=True, help="Run the tests with no network, secrets or writes elsewhere.")
 @click.option(
-    "--probes", metavar="N", type=int, help="Undo or break the change at most N times; 0 for none [40]."
+    "--probes",
+    metavar="N",
+    type=int,
+    default=DEFAULT_PROBES,
+    help="Undo or break the change at most N times; 0 for none.",
+    show_default=True,
 )
 @click.option("--no-cache", "cache", flag_value=False, default=True, help="Reuse no earlier result.")
 @click.option("--strict", is_flag=True, help="Exit 1 on WARN too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 @click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")
 @click.option("--receipt-md", metavar="FILE", type=_PATH, help="Also write the receipt as Markdown.")
+@click.option("--receipt-html", metavar="FILE", type=_PATH, help="Also write a page that shows the diff.")
 @click.option(
     "--output-tail",
     is_flag=True,
     help="Put the end of a failed run's output in the JSON. It may hold secrets.",
 )
 def command(
-    strict: bool, as_json: bool, receipt_json: str | None, receipt_md: str | None, **options: Any
+    strict: bool,
+    as_json: bool,
+    receipt_json: str | None,
+    receipt_md: str | None,
+    receipt_html: str | None,
+    **options: Any,
 ) -> int:
     """Check whether any test proves a change.
 
     Exits 0 for PASS or WARN, 1 for FAIL, and 2 when it could not verify.
     """
+    from provediff.pipeline.verify import verify_change
+
+    diffs: list[FileDiff] = []
     with live_progress() as progress:
-        receipt = provediff.verify(".", progress=progress, **options)
+        receipt = verify_change(
+            Path.cwd().resolve(), Options(**options), progress, diffs if receipt_html else None
+        )
+
+    def to_page(receipt: Receipt) -> str:
+        from provediff.render.html import to_html
+
+        return to_html(receipt, diffs)
 
     # A place that cannot be written to must not cost the result in the others.
     errors = []
-    for name, render in ((receipt_json, to_json), (receipt_md, to_markdown)):
+    for name, render in ((receipt_json, to_json), (receipt_md, to_markdown), (receipt_html, to_page)):
         try:
             if name is not None:
                 save_receipt(name, render(receipt))

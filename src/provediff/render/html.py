@@ -1,0 +1,64 @@
+"""The receipt as one self-contained page: the diff, with what holds each edit beside it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import Struct
+
+from provediff.model.change import DiffLine, FileDiff
+from provediff.model.receipt import Receipt, Region, Status
+from provediff.render import summary
+from provediff.render.text import printable, printable_lines
+
+MEANINGS: dict[Status, str] = {
+    "proven": "a test fails when it is undone or, if new, broken",
+    "guarded": "undoing it changes nothing, and every break is caught",
+    "executed": "tests run it, but miss a break",
+    "unexecuted": "no test runs it",
+    "unknown": "not measured",
+}
+
+
+class _Row(Struct, frozen=True):
+    line: DiffLine
+    region: Region | None
+    note: str  # only beside a region's first line
+
+
+def to_html(receipt: Receipt, diffs: Sequence[FileDiff]) -> str:
+    regions: dict[str, dict[int, Region]] = defaultdict(dict)
+    for region in receipt.regions:
+        regions[region.file].update(dict.fromkeys(range(region.start, region.end + 1), region))
+    environment = Environment(
+        loader=PackageLoader("provediff.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value.expandtabs(4)) if type(value) is str else value,
+    )
+    ordered = sorted(diffs, key=lambda diff: diff.file.path not in regions)
+    return environment.get_template("receipt.html").render(
+        receipt=receipt,
+        summary=summary,
+        lines_of=printable_lines,
+        meanings=MEANINGS,
+        files=[(diff, list(_rows(diff, regions.get(diff.file.path, {})))) for diff in ordered],
+    )
+
+
+def _rows(diff: FileDiff, regions: dict[int, Region]) -> Iterator[_Row]:
+    previous = None
+    for line in diff.lines:
+        region = regions.get(line.new or 0)
+        yield _Row(line, region, _note(region) if region and region is not previous else "")
+        previous = region or previous
+
+
+def _note(region: Region) -> str:
+    if region.test:
+        return f"{region.test} catches {region.probe}"
+    if region.probe:
+        return f"no test notices {region.probe}"
+    return region.reason or MEANINGS[region.status]

@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from provediff.analysis.failures import cause_of, shorten
+from provediff.formats.locations import places_in
+from provediff.model.run import Place
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "cause"),
+    [
+        ("ImportError: cannot import name 'deposit' from 'lending'", "", "name"),
+        ("ModuleNotFoundError: No module named 'lending.rates'", "", "name"),
+        ("ModuleNotFoundError: No module named 'numpy'", "", "package"),
+        ("TypeError: fine() got an unexpected keyword argument 'deposit'", "", "name"),
+        ("TypeError: (0 , lending.deposit) is not a function", "", "name"),
+        ("AttributeError: 'NoneType' object has no attribute 'due'", "", "behaviour"),
+        ("NameError: name 'dyas' is not defined", "", "behaviour"),
+        ("Error: connect ECONNREFUSED 127.0.0.1:6379", "", "service"),
+        ("Error: spawn ffmpeg ENOENT", "", "program"),
+        ("KeyError: 'API_KEY'", "os.environ['API_KEY']", "variable"),
+        ("KeyError: 'USD'", "rates['USD']", "behaviour"),
+    ],
+)
+def test_a_message_tells_why_a_test_failed(message, code, cause):
+    assert cause_of(message, code, {"deposit"}, lambda module: module.startswith("lending")) == cause
+
+
+@given(st.text())
+def test_any_message_is_cut_to_a_few_short_lines(message):
+    short = shorten(message * 50)
+
+    assert len(short) <= 400
+    assert short.count("\n") < 6
+
+
+@given(
+    st.sampled_from(["a.py", "src/my file (1).ts", "[id]/größe.js"]),
+    st.integers(1, 99_999),
+    st.sampled_from(
+        ['File "{}", line {}, in f', "    at f ({}:{}:7)", "{}({},3): error", "[ERROR] {}:[{},9] x"]
+    ),
+    st.sampled_from(["", "/work dir/repo/"]),
+)
+def test_a_place_is_found_however_a_tool_writes_it(file, line, form, prefix):
+    assert places_in(form.format(prefix + file, line), "/work dir/repo", "", {file}) == (Place(file, line),)

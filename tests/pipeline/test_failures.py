@@ -1,0 +1,124 @@
+import pytest
+
+from tests.library import FILES, SOURCE, TESTS, Library, findings
+
+
+def extra_test(*lines):
+    body = "".join(f"        {line}\n" for line in lines)
+    head = "import os, socket, time, unittest\nfrom lending import fines\n\nclass T(unittest.TestCase):\n"
+    return {"tests/test_extra.py": f"{head}    def test_extra(self):\n{body}"}
+
+
+def test_a_broken_old_test_is_a_regression_with_its_place(tmp_path):
+    receipt = Library(tmp_path).break_loans().verify()
+
+    first = receipt.findings[0]
+    assert (receipt.verdict, first.id, first.file, first.line) == ("fail", "test-regressed", TESTS, 12)
+    assert "29 != 28" in first.detail
+
+
+def test_a_failure_that_needs_the_other_tests_is_not_taken_for_a_flake(tmp_path):
+    repo = Library(
+        tmp_path, {"tests/test_zz.py": extra_test("assert 'SEEN' not in os.environ")["tests/test_extra.py"]}
+    )
+    repo.edit(SOURCE, "    if days", "    __import__('os').environ['SEEN'] = '1'\n    if days")
+
+    assert findings(repo.verify())["test-regressed"] == "fail"
+
+
+def test_a_failure_that_base_shares_is_not_the_changes(tmp_path):
+    receipt = Library(tmp_path, extra_test("self.fail('old')")).fix().prove().verify()
+
+    assert (receipt.verdict, findings(receipt)) == ("pass", {"already-failing": "info"})
+
+
+def test_a_new_test_that_lacks_a_service_is_no_fail(tmp_path):
+    lines = (
+        "closed = socket.socket()",
+        "closed.bind(('127.0.0.1', 0))",
+        "socket.create_connection(closed.getsockname())",
+    )
+    receipt = Library(tmp_path).write(extra_test(*lines)).verify()
+
+    assert findings(receipt) == {"already-failing": "warn"}
+    assert "service" in receipt.findings[0].title
+
+
+def test_a_test_that_flips_is_flaky(tmp_path):
+    seen = repr(str(tmp_path / "seen"))
+    flips = extra_test(
+        f"first = not os.path.exists({seen})", f"open({seen}, 'w').close()", "assert not first"
+    )
+
+    assert findings(Library(tmp_path, flips).fix().prove().verify()) == {"test-flaky": "info"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity"),
+    [
+        ("    def test_loan", "    @unittest.skip('later')\n    def test_loan", "fail"),
+        ("def test_loan", "def check_loan", "fail"),
+        ("assertEqual(loan_days(2), 28)", "assertGreater(loan_days(2), 0)", "fail"),
+        (FILES[TESTS][FILES[TESTS].index("    def test_loan") :], "", "warn"),
+    ],
+    ids=["skipped", "renamed away", "loosened", "deleted"],
+)
+def test_an_edit_that_hides_a_break_is_found_once(tmp_path, old, new, severity):
+    receipt = Library(tmp_path).break_loans().edit(TESTS, old, new).verify()
+
+    assert findings(receipt) == {"hides-failure": severity, "change-not-proven": "warn"}
+
+
+def test_an_updated_expectation_shows_old_and_new(tmp_path):
+    receipt = Library(tmp_path).break_loans().edit(TESTS, "28", "29").verify()
+
+    assert (receipt.verdict, findings(receipt)) == ("pass", {"behaviour-changed": "info"})
+    assert all(value in receipt.findings[0].detail for value in ("28)", "29)"))
+
+
+def test_source_that_makes_an_untouched_test_skip_is_reported(tmp_path):
+    guarded = extra_test(
+        "if not fines.fine(4):", "    self.skipTest('no fines')", "self.assertTrue(fines.fine(9))"
+    )
+    receipt = Library(tmp_path, guarded).edit(SOURCE, "> 3", "> 4").verify()
+
+    assert findings(receipt)["test-skipped"] == "warn"
+
+
+def test_a_change_cannot_point_its_own_check_at_nothing(tmp_path):
+    command = """command = '''echo "<testsuite><testcase name='fine'/></testsuite>"'''\n"""
+    receipt = Library(tmp_path).break_loans().write({"provediff.toml": command}).verify()
+
+    assert findings(receipt).items() >= {"hides-failure": "fail", "test-config-changed": "warn"}.items()
+
+
+def test_a_run_that_ends_green_too_early_is_unreliable(tmp_path):
+    receipt = Library(tmp_path).write({"lending/__init__.py": "import os\nos._exit(0)\n"}).verify()
+
+    assert findings(receipt) == {"results-unreliable": "fail"}
+
+
+def test_example_variables_are_a_retry_that_the_receipt_names(tmp_path):
+    files = {".env.example": "BRANCH=north\n", "lending/__init__.py": "import os\nos.environ['BRANCH']\n"}
+    receipt = Library(tmp_path, files).fix().prove().verify()
+
+    assert receipt.verdict == "pass"
+    assert ".env.example" in receipt.not_checked[0]
+
+
+def test_carried_files_reach_both_checkouts(tmp_path):
+    files = {".gitignore": "*.local\n", "provediff.toml": 'carry = ["*.local"]\n'}
+    repo = Library(tmp_path, files | extra_test("self.assertTrue(os.path.exists('rates.local'))"))
+    receipt = repo.write({"rates.local": "20"}).fix().prove().verify()
+
+    assert (receipt.verdict, receipt.tests.passed) == ("pass", 4)
+
+
+def test_a_suite_that_is_too_long_falls_back_to_the_nearest_tests(tmp_path):
+    slow = "import time, unittest\n\nclass T(unittest.TestCase):\n"
+    slow += "".join(f"    def test_{number}(self):\n        time.sleep(0.5)\n" for number in range(200))
+    repo = Library(tmp_path, {"tests/test_slow.py": slow, "provediff.toml": "timeoutSec = 6\n"})
+    receipt = repo.fix().prove().verify()
+
+    assert (receipt.verdict, receipt.tests.scope) == ("pass", "changed")
+    assert "whole suite" in receipt.not_checked[0]

@@ -1,0 +1,84 @@
+from provediff.host.sandbox import why_unavailable
+from tests.library import SOURCE, TESTS, Library, findings, proofs
+from tests.toolchains import need
+
+DEPOSIT = "def deposit(books):\n    return books * 5\n"
+
+
+def statuses(receipt):
+    return {line: region.status for region in receipt.regions for line in range(region.start, region.end + 1)}
+
+
+def test_each_edit_gets_its_own_answer(tmp_path):
+    repo = Library(tmp_path).fix().prove()
+    repo.edit(SOURCE, "    return 14", "    if renewals > 9:\n        return 77\n    return 14")
+    receipt = repo.verify(probes=40)
+
+    assert statuses(receipt) == {2: "proven", 8: "executed", 9: "unexecuted"}
+    assert (receipt.verdict, receipt.edits.proven, receipt.edits.total) == ("pass", 1, 2)
+    assert findings(receipt) == {"unnoticed-change": "info", "untested-code": "info"}
+
+
+def test_a_test_that_catches_a_break_of_new_code_proves_it(tmp_path):
+    repo = Library(tmp_path).add_function(DEPOSIT, "deposit")
+    receipt = repo.add_test("deposit", "self.assertEqual(deposit(2), 10)").verify(probes=40)
+
+    assert (receipt.verdict, proofs(receipt)) == ("pass", {"deposit": "proves-change:probe"})
+
+
+def test_a_test_that_only_calls_new_code_does_not_vouch_for_it(tmp_path):
+    repo = Library(tmp_path).add_function(DEPOSIT, "deposit")
+    receipt = repo.add_test("deposit", "self.assertTrue(deposit(2) or True)").verify(probes=40)
+
+    assert findings(receipt) == {"change-not-proven": "warn"}
+    assert statuses(receipt) == {12: "executed"}
+
+
+def test_a_test_of_the_source_text_does_not_vouch_for_it(tmp_path):
+    repo = Library(tmp_path).fix()
+    receipt = repo.add_test("text", f"self.assertIn('>= 3', open('{SOURCE}').read())").verify(probes=40)
+
+    assert findings(receipt) == {"change-not-proven": "warn"}
+    assert "raises" in receipt.findings[0].detail
+
+
+def test_a_new_function_that_no_test_runs_warns_beside_a_proof(tmp_path):
+    receipt = Library(tmp_path).fix().prove().append(SOURCE, "\n\n" + DEPOSIT).verify(probes=40)
+
+    assert findings(receipt) == {"untested-code": "warn"}
+
+
+def test_a_refactor_whose_breaks_are_all_caught_passes(tmp_path):
+    receipt = Library(tmp_path).edit(SOURCE, "14 + renewals * 7", "7 * renewals + 14").verify(probes=40)
+
+    assert (receipt.verdict, findings(receipt)) == ("pass", {"guarded-refactor": "info"})
+
+
+def test_a_miss_is_shown_as_the_line_and_the_break(tmp_path):
+    detail = Library(tmp_path).fix().verify(probes=40).findings[0].detail
+
+    assert all(part in detail for part in (f"{SOURCE}:2", "`>=`", "if days >= 3:"))
+
+
+def test_what_the_budget_leaves_out_is_unknown(tmp_path):
+    receipt = Library(tmp_path).edit(SOURCE, "14 + renewals * 7", "7 * renewals + 14").verify(probes=2)
+
+    assert (receipt.verdict, receipt.probes.ran) == ("warn", 2)
+    assert [(region.status, region.reason) for region in receipt.regions] == [
+        ("unknown", "the probe budget ran out")
+    ]
+
+
+def test_broken_code_cannot_write_to_the_users_tree(tmp_path):
+    need("bwrap")
+    assert not why_unavailable()
+    victim = tmp_path / "library" / "victim"
+    repo = Library(tmp_path)
+    text = f"def tidy(sure):\n    if sure:\n        open({str(victim)!r}, 'w').close()\n    return 1\n"
+    repo.add_function(text, "tidy").append(
+        TESTS, "\n    def test_tidy(self):\n        self.assertEqual(tidy(0), 1)\n"
+    )
+    receipt = repo.verify(probes=40)
+
+    assert statuses(receipt)[12] == "proven"
+    assert not victim.exists()
