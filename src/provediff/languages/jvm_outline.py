@@ -20,8 +20,8 @@ _ALWAYS = re.compile(
 def outline(grammar: JvmGrammar, path: str, content: bytes) -> Outline:
     source = grammar.parse(path, content)
     # JUnit 3 goes by names, and a subclass of a shared test case need not import it.
-    by_name = (
-        b"junit.framework.TestCase" in content or (b"@Test" not in content and b"org.junit" not in content)
+    by_name = b"junit.framework.TestCase" in content or (
+        b"@Test" not in content and b"org.junit" not in content
     )
     drafts: list[Draft] = []
     stack: list[tuple[Node, Draft | None]] = [(node, None) for node in reversed(source.root.parts)]

@@ -19,7 +19,8 @@ _FILE = r"(?P<file>\S.*?\.(?:java|kt))"
 _COMPILE_ERRORS = tuple(
     re.compile(pattern)
     for pattern in (
-        rf"(?:\[ERROR\] |e: ){_FILE}(?::\[|: ?\(|:)(?P<line>\d{{1,7}})(?:[,:] ?\d+)?[\])]?:? (?:error: )?(?P<text>.+)",
+        rf"(?:\[ERROR\] |e: ){_FILE}(?::\[|: ?\(|:)(?P<line>\d{{1,7}})"
+        r"(?:[,:] ?\d+)?[\])]?:? (?:error: )?(?P<text>.+)",
         rf"\s*{_FILE}:(?P<line>\d{{1,7}}): (?:error|Fehler|错误|エラー): (?P<text>.+)",
     )
 )

@@ -135,7 +135,7 @@ def _narrowing(
     tests = [test for each in chosen.values() for test in each]
     # Surefire applies a filter of methods to all classes, and then leaves out those nested in a whole one.
     by_method = all(method for _, _, method in tests) and not build.says("usePhrasedTestCaseMethodName")
-    methods = defaultdict(list)
+    methods: dict[str, list[str]] = defaultdict(list)
     for _, name, method in tests:
         methods[name] += [method, f"{method}[*"]  # JUnit 4 puts the row in the method's name
     words = ",".join(f"{name}#{'+'.join(each)}" for name, each in methods.items())

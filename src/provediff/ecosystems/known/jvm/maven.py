@@ -16,7 +16,8 @@ from provediff.model.errors import SetupError
 from provediff.model.project import Environment
 
 # Lint, format and licence plug-ins: they judge no test, and would object to a canary or a pruned file.
-_SKIPPED = """checkstyle.skip pmd.skip cpd.skip spotbugs.skip findbugs.skip spotless.check.skip spotless.apply.skip
+_SKIPPED = """checkstyle.skip pmd.skip cpd.skip spotbugs.skip findbugs.skip
+    spotless.check.skip spotless.apply.skip
     rat.skip license.skip license.skipCheckLicense fmt.skip formatter.skip impsort.skip sort.skip ktlint.skip
     detekt.skip prettier.skip spring-javaformat.skip enforcer.skip animal.sniffer.skip forbiddenapis.skip
     japicmp.skip modernizer.skip maven.javadoc.skip dependency-check.skip"""

@@ -14,8 +14,8 @@ CONSTRUCTORS = kinds("constructor_declaration compact_constructor_declaration")
 FUNCTIONS = CONSTRUCTORS | kinds("method_declaration lambda_expression")
 BODIES = kinds("class_body interface_body enum_body enum_body_declarations annotation_type_body")
 _FIELDS = kinds("field_declaration constant_declaration")
-_BINDERS = kinds("""variable_declarator formal_parameter catch_formal_parameter enhanced_for_statement resource
-    instanceof_expression""")
+_BINDERS = kinds("""variable_declarator formal_parameter catch_formal_parameter enhanced_for_statement
+    resource instanceof_expression""")
 
 
 class JavaGrammar(JvmGrammar):

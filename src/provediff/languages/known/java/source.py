@@ -42,7 +42,7 @@ class JavaRules(JvmRules):
 
     def is_inert(self, node: Node) -> bool:
         if node.type == "method_declaration" and not node.get("body"):
-            # Frameworks give behaviour to annotated methods, and to those of an interface that extends theirs.
+            # Frameworks implement annotated methods, and those of an interface that extends theirs.
             is_plain = PASSIVE.issuperset(self.grammar.annotations(node).values())
             is_abstract = "native" not in self.grammar.modifiers(node)
             return is_plain and is_abstract and not node.parent.parent.first("extends_interfaces")

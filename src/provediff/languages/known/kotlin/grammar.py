@@ -72,6 +72,9 @@ class KotlinGrammar(JvmGrammar):
     def called(self, node: Node) -> str:
         if node.type == "infix_expression" and len(node.parts) == 3:
             return node.parts[1].text
+        # The grammar takes `f<T> { }` for two comparisons.
+        if node.type == "binary_expression" and node.parts[-1].type == "lambda_literal" and node.first(">"):
+            return node.parts[0].text_of("left").rpartition(".")[2]
         if node.type != "call_expression" or not node.parts:
             return ""
         target = node.parts[0]
