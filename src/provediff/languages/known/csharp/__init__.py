@@ -2,6 +2,7 @@
 
 import re
 
+from provediff.languages.known.csharp.mutations import CSharpMutations
 from provediff.languages.known.csharp.outline import outline
 from provediff.languages.known.csharp.source import CSharpRules
 from provediff.languages.parsed import ParsedLanguage
@@ -16,6 +17,9 @@ class CSharp(ParsedLanguage):
 
     def outline(self, path: str, content: bytes) -> Outline:
         return outline(path, content)
+
+    def mutations(self) -> CSharpMutations:
+        return CSharpMutations()
 
 
 LANGUAGE = CSharp()
