@@ -11,14 +11,16 @@ from provediff.model.tree import MemoryTree
 
 
 class Attached:
-    def __init__(self, ecosystem, user, folder, files, root="", runner="command"):
+    def __init__(self, ecosystem, user, folder, files, root="", runner="command", **asked):
         self.checkout = folder / "checkout"
         for name, text in files.items():
             (self.checkout / name).parent.mkdir(parents=True, exist_ok=True)
             (self.checkout / name).write_text(text)
         self.ecosystem, tree = all_ecosystems()[ecosystem], MemoryTree(files)
         (project,) = (each for each in self.ecosystem.discover(tree) if each.root == root)
-        self.request = SetupRequest(project, Plan(runner, 3, ""), tree, user, self.checkout, folder / "cache")
+        self.request = SetupRequest(
+            project, Plan(runner, 3, ""), tree, user, self.checkout, folder / "cache", **asked
+        )
         self.environment = self.ecosystem.attach(self.request)
 
     def run(self, command):

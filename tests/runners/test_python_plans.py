@@ -8,6 +8,7 @@ from provediff.model.project import Project
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
 from provediff.runners import all_runners
+from provediff.runners.python_signs import files_with_tests
 
 PLAIN = {"tests/test_a.py": "def test_a():\n    pass\n"}
 CASES = {"tests/test_a.py": "import unittest\n\nclass A(unittest.TestCase):\n    def test_a(self): ...\n"}
@@ -76,6 +77,12 @@ def test_the_signs_in_a_project_set_each_runners_confidence(files, confidences):
         (
             {"noxfile.py": "def tests(s):\n    s.run('pytest', '--benchmark-disable', *s.posargs)\n"},
             ("--benchmark-disable",),
+        ),
+        ({WORKFLOW: "jobs:\n a:\n  steps:\n  - run: pytest -m nightly\n"}, ()),
+        ({WORKFLOW: "jobs:\n a:\n  steps:\n  - run: pytest -m 'not slow'\n"}, ("-m", "not slow")),
+        (
+            {WORKFLOW: "jobs:\n a:\n  steps:\n  - run: pytest a_test.py\n", "a_test.py": "", "b_test.py": ""},
+            (),
         ),
         ({WORKFLOW: "jobs:\n a:\n  steps:\n  - run: pytest -m ${{ matrix.m }} -W error\n"}, ("-W", "error")),
     ],
@@ -175,3 +182,8 @@ def test_no_text_in_a_settings_file_stops_the_plan(text):
     files = PLAIN | dict.fromkeys(names, text)
     assert plan(files).confidence > 0
     assert all(file in files for file, _ in settings(files))
+
+
+def test_examples_in_a_helpers_docstring_are_not_tests():
+    helper = 'def serve():\n    """\n    import pytest\n    def test_it(): ...\n    """\n'
+    assert not list(files_with_tests("", MemoryTree({"app/tests.py": helper})))

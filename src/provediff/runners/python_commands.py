@@ -16,6 +16,7 @@ _LAUNCHER = re.compile(
 _NOT_RUNNING = {"install", "add", "sync", "pip", "show"}
 _NAMES_A_PACKAGE = {"--with", "--extra", "--group", "--from", "-e"}
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _SUBSTITUTION = re.compile(r"[${}`]")
 
 _PYTEST_SWITCHES = {
@@ -116,7 +117,23 @@ def _commands(script: Script, root: str, tree: Tree) -> Iterator[StatedCommand]:
             runner, args = call
             variables = _safe_variables(exported | _assignments(words[: len(words) - len(args)]), script)
             kept = _pytest_args(args, root, tree) if runner == "pytest" else _unittest_args(args)
+            if (
+                runner == "pytest"
+                and not (script.is_main and script.is_local)
+                and _is_side_job(kept, root, tree)
+            ):
+                kept = ()
             yield StatedCommand(runner, script.file, kept, variables, script.is_main)
+
+
+def _is_side_job(args: Sequence[str], root: str, tree: Tree) -> bool:
+    """Whether it runs a marked few of the tests, or single files among many, rather than the suite."""
+    flags, paths = _split(args, _PYTEST_OPTIONS, _PYTEST_SWITCHES)
+    if re.search(r"(^|\0)-[mk]\0?+(?!\(*not |unit)", "\0".join(flags)):
+        return True
+    are_files = bool(paths) and all(path.endswith(".py") for path in paths)
+    tests = (path for path in tree.paths if is_inside(path, root) and _TEST_FILE.search(path))
+    return are_files and sum(1 for _ in tests) > 2 * len(paths)
 
 
 def _assignments(words: Sequence[str]) -> dict[str, str]:

@@ -12,6 +12,7 @@ _TEST_NAME = re.compile(r"(test_.*|.*_test)\.py")
 _FOREIGN_FOLDER = re.compile(r"(^|/)(\.[^/]+|node_modules|site-packages|venv)/")
 _TEST_CASE = re.compile(r"^\s*class \w+\([^)]*Test|^\s*(import|from) unittest\b(?!.*mock)", re.MULTILINE)
 _NEEDS_PYTEST = re.compile(r"^(async +)?def test|^\s*(import|from) pytest\b", re.MULTILINE)
+_DOCSTRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
 _PLAIN_CLASS = re.compile(r"^class (Test\w*)(?:\((?:object)?\))?:", re.MULTILINE)
 _MANIFEST = re.compile(
     r"pyproject\.toml|setup\.(cfg|py)|tox\.(ini|toml)|Pipfile(\.lock)?|(uv|poetry|pdm)\.lock|pylock.*\.toml"
@@ -37,7 +38,7 @@ def files_with_tests(root: str, tree: Tree) -> Iterator[str]:
         if _TEST_NAME.fullmatch(name) or any(fnmatchcase(name, pattern) for pattern in patterns):
             yield path
         elif "test" in relative(path, root).lower() and name != "conftest.py":
-            text = read_text(tree, path)
+            text = _DOCSTRING.sub("", read_text(tree, path))  # a helper may show tests as examples
             if "def test" in text and (_TEST_CASE.search(text) or _NEEDS_PYTEST.search(text)):
                 yield path
 

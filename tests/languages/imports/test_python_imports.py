@@ -47,3 +47,33 @@ def test_a_missing_module_of_a_local_package_is_local():
 def test_broken_code_does_not_hide_an_earlier_import(words):
     imports = reader({"t.py": "import shop.cart\n" + "".join(words)}).read("t.py")
     assert CART in imports.files <= FILES.keys()
+
+
+def test_packages_are_the_foreign_modules_that_must_import():
+    source = """
+import os, oak.leaf, own
+from . import sibling
+if TYPE_CHECKING:
+    import only_types
+else:
+    import elm
+try:
+    import fast
+
+    import faster
+except (OSError, ImportError):
+    import slow
+with contextlib.suppress(ModuleNotFoundError):
+    import maybe
+def late():
+    try:
+        import ash
+        try:
+            import inner
+        except ImportError:
+            pass
+    except KeyError:
+        pass
+    from yew import bark
+"""
+    assert reader({"app.py": source, "own.py": ""}).read("app.py").packages == {"oak", "elm", "ash", "yew"}

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from provediff.model.errors import SetupError
+from provediff.model.errors import NotInstalledError
 from tests.ecosystems.attached import Attached, other_side, record, shell
 from tests.repos import Repo
 from tests.toolchains import need
@@ -86,7 +86,9 @@ def test_built_files_are_carried_while_their_sources_are_the_same(side):
 
 
 def test_an_extension_built_from_other_source_is_left_out_and_doubted(user, tmp_path):
-    side = Attached("python", user, tmp_path, SIDE | {"libs/plain/fast.c": "long side;"}, "libs/plain")
+    side = Attached(
+        "python", user, tmp_path, SIDE | {"libs/plain/fast.c": "long side;"}, "libs/plain", may_install=False
+    )
     assert not (side.checkout / "libs/plain/src/plain/fast.so").exists()
     assert "libs/plain/fast.c" in side.environment.doubts[0]
 
@@ -127,15 +129,17 @@ def test_old_style_links_and_search_paths_are_repointed(tmp_path, monkeypatch):
     assert side.run(f'venv/bin/python -c "{code}"') == "checkout checkout checkout 2"
 
 
-def test_a_venv_without_pytest_or_python_is_a_setup_error(tmp_path):
+def test_without_installs_a_venv_that_lacks_pytest_or_python_runs_nothing(tmp_path):
     need("uv")
     user = Repo(tmp_path / "user", {"app.py": ""}).path
     shell(VENV, user)
-    with pytest.raises(SetupError, match=r"pytest is not installed in your \.venv"):
-        Attached("python", user, tmp_path, {"app.py": ""}, runner="pytest")
+    files = {"app.py": "", "requirements.txt": "absent"}
+    asked = {"may_install": False, "imports": lambda: {"absent"}}
+    with pytest.raises(NotInstalledError, match=r"pytest is not installed in your \.venv"):
+        Attached("python", user, tmp_path, files, runner="pytest", **asked)
     (user / ".venv/bin/python").unlink()
-    with pytest.raises(SetupError, match="does not start"):
-        Attached("python", user, tmp_path, {"app.py": ""})
+    with pytest.raises(NotInstalledError, match="does not start"):
+        Attached("python", user, tmp_path, files, **asked)
 
 
 @pytest.mark.skipif(sys.prefix == sys.base_prefix, reason="provediff is not in a virtual environment")

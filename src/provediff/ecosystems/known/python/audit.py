@@ -97,7 +97,7 @@ class Audit:
                 if n.name in pins
             )
             and all(name in self.installed for name in self.installed.closure(needs, self._python))
-            and not (self._is_computed and self._unavailable)
+            and not self._is_computed
             and not self.is_stale()
         )
 

@@ -16,6 +16,7 @@ from provediff.ecosystems.known.python.install import Install
 from provediff.ecosystems.known.python.interpreter import Interpreter, python_in
 from provediff.ecosystems.known.python.inventory import Inventory
 from provediff.ecosystems.known.python.packaging_layout import Layout, read_layout
+from provediff.ecosystems.known.python.translations import compile_translations
 from provediff.ecosystems.layout import can_be_root
 from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
 from provediff.host.folders import cache_folder
@@ -69,6 +70,7 @@ def attach_install(
     commands |= {name: target for each in reversed(layouts.values()) for name, target in each.scripts.items()}
     folders = (*(str(build.site / "bin") for build in builds), *interpreter.scripts)
     scripts.write_scripts(replace(interpreter, scripts=folders), python, commands, relocation)
+    compile_translations(request)
     built = {build.root for build in builds if build.note.has_paths}
     doubts = _carry_built_files(list(layouts.values()), built, copies, request, relocation)
     bytecode.share(prefix, mirrored, stores)
