@@ -68,9 +68,9 @@ class Reading:
         )
 
     def _results(self, binary: Binary) -> Iterator[TestResult]:
-        outcomes = binary.outcomes | (
-            {binary.running: "fail"} if has_crashed(binary) and binary.running else {}
-        )
+        outcomes = dict(binary.outcomes)
+        if has_crashed(binary) and binary.running:
+            outcomes[binary.running] = "fail"
         for name, outcome in outcomes.items():
             if not is_canary(name):
                 test, place = self._identify(binary, name)

@@ -151,9 +151,8 @@ class Reading:
             if not package.is_built:
                 if not is_explained and "build constraints exclude all" not in said:
                     return f"{path} does not build: {said[:2000]}"
-            elif package.ending == "fail" and package.tests and is_blameless:
-                if package.verdict or len(package.running) != 1:
-                    return f"{path} fails outside its tests: {_message(''.join(package.lines))}"
+            elif package.ending == "fail" and package.tests and is_blameless and len(package.running) != 1:
+                return f"{path} fails outside its tests: {_message(''.join(package.lines))}"
         is_silent = not self._last and not is_explained and any(output.exit_code for output in self._outputs)
         return said[:2000] if is_silent and "no packages to test" not in said else ""
 

@@ -5,7 +5,8 @@ from tests.toolchains import need
 
 SOURCE = {
     "go.mod": "module example.com/kettle\n\ngo 1.20\n",
-    "kettle.go": "package kettle\n\nfunc Boils(degrees int) bool { return degrees >= 100 }\n",
+    "kettle.go": "package kettle\n\nfunc Boils(degrees int) bool { return degrees >= 100 }\n\n"
+    "func Descale() int {\n\treturn 1\n}\n",
 }
 GREEN, RED = "boiling_test.go", "altitude_test.go"
 FILES = SOURCE | {
@@ -69,4 +70,6 @@ SAMPLE = Sample(
         "func TestLeaves(t *testing.T) { syscall.Exit(0) }\n"
     },
     without_tests=SOURCE,
+    covered=("kettle.go", "degrees >= 100", "return 1"),
+    fails_fast=True,
 )

@@ -113,7 +113,8 @@ def _command(
     words += ["-p", request.project.name] if "default-members" in section(manifest, "workspace") else []
     words += ["--", *own_for_tests, *for_tests]
     quote = (lambda word: f'"{word}"') if sys.platform == "win32" else shlex.quote
-    variables = _PLAIN_OUTPUT | dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), f"{request.cache}/target")
+    output = f"{request.cache}/target"
+    variables = _PLAIN_OUTPUT | {"CARGO_TARGET_DIR": output, "CARGO_BUILD_BUILD_DIR": output}
     if CANARY in for_tests and "--exact" in for_tests:
         variables["RUST_TEST_THREADS"] = "1"  # then a hang or an abort names its test
     canary = f'\n#[test]\nfn {CANARY}() {{\n    assert_eq!("{request.canary}", "");\n}}\n'.encode()

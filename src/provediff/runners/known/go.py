@@ -123,7 +123,8 @@ def _filter(request: RunRequest, names: Sequence[str] | None) -> list[str]:
 
 def _canary(request: RunRequest, packages: Packages, folders: Sequence[str]) -> dict[str, bytes]:
     """One for each package, which is a process of its own. Only the compiler sees these files."""
-    files, places = {}, {}
+    files: dict[str, bytes] = {}
+    places = {}
     for folder in folders:
         beside = packages.always_built(folder)
         if beside and (name := go_source.package_name(read_text(request.tree, beside)).removesuffix("_test")):

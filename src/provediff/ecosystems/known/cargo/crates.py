@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from posixpath import basename
 
@@ -28,23 +29,26 @@ def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     variables = {"CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target, "CARGO_HOME": str(users)}
     if request.sandboxed and request.may_install:
         variables["CARGO_HOME"] = str(downloads(request, "cargo"))
+        _copy_mirrors(users, Path(variables["CARGO_HOME"]))
     home = Path(variables["CARGO_HOME"])
     readable = [home / "registry", home / "git"]  # and not the credentials beside them
+    readable += [home / "config.toml"] if home != users else []
 
     def run(*arguments: str) -> Output:
         writable = [request.checkout, request.cache, *([home] if request.may_install else [])]
         folder = request.checkout / project.root
-        return run_installer(request, (cargo, *arguments), folder, writable, readable, variables)
+        shown = () if request.may_install else readable
+        return run_installer(request, (cargo, *arguments), folder, writable, shown, variables)
 
     def fetch() -> Output:
         if not request.may_install:  # `fetch` would also ask for the crates of other platforms
             return run("tree", "--offline", "--depth=0")
         return output if (output := run("fetch", "--offline")).exit_code == 0 else run("fetch")
 
-    if _needs_downloads(request.tree, top):
-        # A manifest that does not parse is the change's failure, which the test run reports.
-        if (output := fetch()).exit_code != 0 and cargo_manifest.read(request.tree, project.root):
-            raise not_fetched(request, "cargo fetch", output)
+    # A manifest that does not parse is the change's failure, which the test run reports.
+    is_due = cargo_manifest.read(request.tree, project.root) and _needs_downloads(request.tree, top)
+    if is_due and (output := fetch()).exit_code != 0:
+        raise not_fetched(request, "cargo fetch", output)
     if request.may_install and request.other and _needs_downloads(request.other, top):
         files = [join(project.root, "Cargo.toml"), join(top, "Cargo.lock")]
         with as_for_other_tests(ecosystem, request, files) as differs:
@@ -56,6 +60,18 @@ def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
         tools={"cargo": cargo},
         readable=tuple(map(str, readable)),
     )
+
+
+def _copy_mirrors(users: Path, home: Path) -> None:
+    """Where the user's crates come from, without the tokens that the same file may hold."""
+    file = users / "config.toml"
+    config = cargo_manifest.parse(file.read_bytes()) if file.is_file() else {}
+    registries = {
+        name: {"index": table(each).get("index", "")} for name, each in table(config, "registries").items()
+    }
+    with tempfile.NamedTemporaryFile(dir=home, delete=False) as draft:
+        draft.write(cargo_manifest.write({"source": table(config, "source"), "registries": registries}))
+    os.replace(draft.name, home / "config.toml")
 
 
 def _carry_lock_file(request: SetupRequest, file: str) -> None:
