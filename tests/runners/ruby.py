@@ -4,7 +4,8 @@ from provediff.model.project import Environment
 from tests.toolchains import need
 
 SOURCE = {
-    "lib/kettle.rb": "module Kettle\n  def self.boils?(degrees)\n    degrees >= 100\n  end\n\n  def self.cool\n    20\n  end\nend\n"
+    "lib/kettle.rb": "module Kettle\n  def self.boils?(degrees)\n    degrees >= 100\n  end\n\n"
+    "  def self.cool\n    20\n  end\nend\n"
 }
 
 

@@ -40,7 +40,7 @@ _NAMED_AS_MISSING = re.compile(
     r"|does not implement the \w+ method: |Call to undefined (?:function|method) |Undefined constant \"?"
     r"|(?:Undefined|undeclared static) property:? |Unknown named parameter |Trying to configure method \""
     r"|(?:Class|Interface|Trait)(?: or interface)? [\"'](?=[\w\\]+[\"'] (?:not found|does not exist)))"
-    r"([\w\\:$]+[?!=]?)"
+    r"([\w\\:$]+[?!=]?|[^\w\s']+)"
 )
 _MISSING_FILE = re.compile(r"(?:require|include)(?:_once)?\((.+?)\): [Ff]ailed to open stream")
 _READ_OF_NOTHING = re.compile(r"Cannot (?:read|destructure) propert|is not (?:iterable|callable|an object)")

@@ -9,7 +9,7 @@ from provediff.model.tree import Tree
 
 
 def loose_roots(tree: Tree, suffix: str, test_file: re.Pattern[str], known: Set[str]) -> list[str]:
-    """The outermost folders with such tests outside the `known` roots; else the top, if it is mostly such code."""
+    """The outermost folders with tests outside the `known` roots; else the top, if such code prevails."""
     tests = (path for path in tree.paths if path.endswith(suffix) and test_file.search(path))
     roots = {
         re.sub(r"(^|/)(src|lib)(/.*)?$", "", layout.above_tests(path))

@@ -26,7 +26,7 @@ def packages(manifest: dict[str, Any]) -> set[str]:
 
 
 def versions(listing: dict[str, Any]) -> dict[str, str]:
-    """Of a lock file or of vendor/composer/installed.json. A package in the repository has no fixed version."""
+    """Of a lock file or of installed.json. A package in the repository has no fixed version."""
     listed = map(table, [*items(listing.get("packages")), *items(listing.get("packages-dev"))])
     return {
         str(each.get("name")): ""

@@ -21,7 +21,7 @@ from provediff.model.tree import decode, join, read_text
 
 _LOCKS = {"Gemfile": "Gemfile.lock", "gems.rb": "gems.locked"}
 _RUNNER_GEMS = {"rspec": "rspec-core", "minitest": "minitest"}
-# The settings that decide which gems a bundle has. Others may hold credentials, or point into the user's tree.
+# These decide which gems a bundle has. Other settings may hold credentials, or point into the user's tree.
 _CHOICES = ("BUNDLE_WITH", "BUNDLE_WITHOUT", "BUNDLE_FORCE_RUBY_PLATFORM")
 _PLACES = ("BUNDLE_PATH", "BUNDLE_BIN", "BUNDLE_DEPLOYMENT", "BUNDLE_FROZEN", "BUNDLE_GEMFILE")
 _DESCRIBE = "puts RbConfig.ruby, RUBY_VERSION, Gem.path"

@@ -151,7 +151,7 @@ def _title(node: Node) -> str:
 
 
 def _read_tags(draft: Draft, tags: list[Node]) -> None:
-    for tag in (pair for tag in tags for pair in (tag.parts if tag.type == "hash" else [tag])):
+    for tag in (pair for each in tags for pair in (each.parts if each.type == "hash" else [each])):
         key, value = text_value(tag.get("key") or tag), tag.get("value")
         if tag.type not in ("pair", "simple_symbol") or not (key in _TAGS or key in ("if", "unless")):
             continue
