@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from provediff.model.errors import SetupError
+from provediff.model.errors import NotInstalledError
 from tests.ecosystems.attached import Attached, other_side, record, shell
+from tests.ecosystems.known.node.registry import Side
 from tests.repos import Repo
 from tests.toolchains import need
 
@@ -80,10 +81,11 @@ def test_a_member_that_the_install_lacks_is_linked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("on_disk", "fix"), [({}, "Run: yarn install"), ({".pnp.cjs": ""}, "YARN_NODE_LINKER=node-modules")]
+    ("on_disk", "fix"), [({}, "run: yarn install"), ({".pnp.cjs": ""}, "YARN_NODE_LINKER=node-modules")]
 )
 def test_packages_that_node_cannot_load_are_a_setup_error(tmp_path, on_disk, fix):
     need("node")
     files = {"package.json": package("a", devDependencies={"jest": "29"}), "yarn.lock": ""}
-    with pytest.raises(SetupError, match=fix):
-        Attached("node", Repo(tmp_path / "user").write(on_disk).path, tmp_path, files)
+    Repo(tmp_path / "user").write(on_disk)
+    with pytest.raises(NotInstalledError, match=fix):
+        Side(tmp_path, files, may_install=False)

@@ -44,10 +44,9 @@ _TEST_CALL = re.compile(
 _STATEMENT = re.compile(
     r"""(?:^|;)[ \t]*+(?:import|export)\b\s*+(?:([\w$\s,*{}]*?)\bfrom\s*)?["']([^"'\n]+)["']""", re.M
 )
-_CALL = re.compile(
-    r"""^(?:[^"'`\n/]|"[^"\n]*+"|'[^'\n]*+'|/(?![/*]))*?(?<![\w$.])(?<!typeof )"""
-    r"""(?:require|await import|(?<==> )import)\(\s*["']([^"'\n]+)["']\s*\)""",
-    re.M,
+_CALL_OR_STRING = re.compile(
+    r"""(?<![\w$.])(?:require|await import|(?<==> )import)\(\s*["']([^"'\n]+)["']\s*\)"""
+    r"""|"[^"\n]*+"|'[^'\n]*+'|//[^\n]*"""
 )
 _ONLY_TYPES = re.compile(r"type\s+[\w${*].*|\{(?:\s*type\s+[\w$]+(?:\s+as\s+[\w$]+)?\s*,?)+\s*\}\s*", re.S)
 _LINE_END_COMMENT = re.compile(r"(?<=[\s,])//[^\n`]*")
@@ -86,7 +85,7 @@ class JavaScriptImports(ImportReader):
         code = _TEMPLATE.sub("``", _LINE_END_COMMENT.sub("", code))
         modules = {module for names, module in _STATEMENT.findall(code) if not _ONLY_TYPES.fullmatch(names)}
         if "require(" in code or "import(" in code:
-            modules.update(_CALL.findall(code))
+            modules.update(_CALL_OR_STRING.findall(code))
         for module in modules:
             if is_published(module) and not self.is_local(path, module):
                 yield package_name(module)

@@ -1,0 +1,86 @@
+"""What is built before a JavaScript project's tests, and which project runs them. Nothing is run."""
+
+import json
+
+import pytest
+
+from provediff.model.project import Project
+from provediff.model.settings import Settings
+from provediff.model.tree import MemoryTree
+from provediff.runners import all_runners
+
+
+def package(name, uses=(), main="dist/index.js", **scripts):
+    dependencies = dict.fromkeys(uses, "workspace:*")
+    return json.dumps({"name": name, "main": main, "dependencies": dependencies, "scripts": scripts})
+
+
+WORKSPACE = {
+    ".gitignore": "dist/\n",
+    "package.json": '{"workspaces": ["libs/*"]}',
+    "libs/app/package.json": package("app", ["@x/mid"], test="vitest", build="make-app"),
+    "libs/app/a.test.js": 'import "@x/mid";',
+    "libs/mid/package.json": package("@x/mid", ["@x/low"], build="pnpm lint && make-mid", lint="eslint ."),
+    "libs/low/package.json": package("@x/low", build="make-low"),
+    "libs/idle/package.json": package("idle", build="make-idle"),
+}
+
+
+def plan(files, root="", runner="vitest"):
+    project = Project(root, "node", workspace="" if root else None)
+    return all_runners()[runner].plan(project, MemoryTree(files), Settings())
+
+
+def built(files, root=""):
+    return [step.rpartition("&& ")[2] for step in plan(files, root).groundwork]
+
+
+@pytest.mark.parametrize(
+    ("more", "steps"),
+    [
+        ({}, ["make-low", "make-mid"]),
+        ({"libs/mid/dist/index.js": ""}, ["make-low"]),
+        (
+            {"libs/app/vitest.config.js": "export default { resolve: { alias: { '@x/mid': '..' } } }"},
+            ["make-low"],
+        ),
+        ({"libs/app/vitest.config.js": r"export default { alias: [{ find: /^@x\/(.*)/ }] }"}, []),
+        ({"libs/app/b.test.js": 'import "./dist/index.js";'}, ["make-low", "make-mid", "make-app"]),
+        ({"libs/app/b.test.js": 'import "./not-yet-written.js";'}, ["make-low", "make-mid"]),
+    ],
+)
+def test_only_unbuilt_dependencies_are_built_in_order(more, steps):
+    assert built(WORKSPACE | more, "libs/app") == steps
+
+
+@pytest.mark.parametrize(
+    ("script", "source", "steps"),
+    [
+        ("husky && prisma generate", "", ["(prisma generate) || exit 0"]),
+        ("node write.js", "", []),
+        ("simple-git-hooks && node write.js", 'import "./made/table";', ["(node write.js) || exit 0"]),
+        ("patch-package && git config core.hooksPath x", 'import "./made/table";', []),
+    ],
+)
+def test_install_scripts_run_only_to_generate_code(script, source, steps):
+    files = {"package.json": package("a", test="vitest", prepare=script), ".gitignore": "/made\n"}
+    assert built(files | {"a.js": source, "a.test.js": ""}) == steps
+
+
+@pytest.mark.parametrize(
+    ("runner", "script", "config", "has_plan"),
+    [
+        ("vitest", "vitest", "", False),
+        ("vitest", "vitest", "export default { test: { projects: ['libs/*'] } }", False),
+        ("vitest", "vitest", "export default { test: { include: ['e2e/*.js'], exclude: ['**/x'] } }", True),
+        ("vitest", "vitest", "export default { test: { projects: ['libs/other'] } }", True),
+        ("vitest", "turbo test", "", True),
+        ("mocha", "mocha", "", True),
+        ("mocha", "mocha 'libs/*/*.test.js'", "", False),
+    ],
+)
+def test_a_member_leaves_its_tests_to_a_root_that_runs_them(runner, script, config, has_plan):
+    top = {"workspaces": ["libs/*"], "scripts": {"test": script}, "devDependencies": {runner: "*"}}
+    files = {"package.json": json.dumps(top), "libs/a/package.json": package("a"), "libs/a/a.test.js": ""}
+    files |= {"vitest.config.js": config} if config else {}
+    assert bool(plan(files, "libs/a", runner).confidence) == has_plan
