@@ -135,7 +135,9 @@ class Checkout:
         remove(folder)
         create_git_dir(folder, self._store.object_format, self._store.lenders)
         refs = {"refs/heads/main": self._own.commit, **tags}
-        (folder / "packed-refs").write_bytes(os.fsencode("".join(f"{refs[name]} {name}\n" for name in refs)))
+        # The .NET SDK reads this file in every build, and fails without the header.
+        lines = ["# pack-refs with: \n", *(f"{refs[name]} {name}\n" for name in refs)]
+        (folder / "packed-refs").write_bytes(os.fsencode("".join(lines)))
         shutil.copyfile(self._store.index(self._own.commit), folder / "index")
         if repository.shallow_file.is_file():
             shutil.copyfile(repository.shallow_file, folder / "shallow")

@@ -19,7 +19,7 @@ from provediff.runners.declared_types import DeclaredTypes, code_of
 from provediff.runners.dotnet_projects import TEST_ATTRIBUTE, files_of, settings_of, test_projects
 
 _LONGEST_FILTER = 6000  # beyond it the whole project runs: Windows limits a command line
-_ERROR = re.compile(r"^\s*(.+?)(?:\((\d+)[\d,]*\))? ?: (error [A-Za-z]+\d+: .*?)(?: \[[^\[\]]+\])?\r?$", re.M)
+_ERROR = re.compile(r"^\s*(.+?)(?:\((\d+)[\d,]*\))? ?: (error \w*: .*?)(?: \[[^\[\]]+\])?\r?$", re.M)
 _PROGRESS = re.compile(r"Recorder\.Record(?:Start: (Starting) test|Result: Received result for test): (.*)\.")
 _MSTEST = "Microsoft.VisualStudio.TestTools.UnitTesting"
 # By the framework's namespace: the attributes of the class and the method, and a false assertion.

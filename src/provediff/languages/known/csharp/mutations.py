@@ -42,6 +42,8 @@ class CSharpMutations(Mutations):
     tuning_calls = re.compile(r"\.(?:Sleep|Delay|ConfigureAwait|EnsureCapacity)$|\bStringBuilder$")
 
     def wrong_values(self, value: Node, sort: Sort) -> Sequence[str]:
+        if value.type == "arrow_expression_clause":  # what follows the arrow is broken as a return
+            return ()
         function = self.function_around(value)
         declared = function.text_of("returns") if function else ""
         return () if declared == "void" else super().wrong_values(value, _SORTS.get(declared, sort))
