@@ -146,7 +146,7 @@ def _status(trial: Trial) -> Status:
     if not run.report.finished:
         if trial.unloaded and run.exit_code and not (trial.results and run.report.built):
             return "finished"  # a file that did not load is to blame
-        return "ended-early" if run.exit_code == 0 and not run.report.problem else "crashed"
+        return "ended-early" if run.exit_code == 0 else "crashed"
     # Most runners fail when they find no test, which is reported as that.
     if run.report.problem or (run.exit_code and trial.results and not trial.failing()):
         return "unblamed"
