@@ -230,3 +230,9 @@ def test_ignored_translations_are_compiled_from_this_side(machine):
     )
     code = "import gettext; print(gettext.translation('park', '.', ['fr']).gettext('oak'))"
     assert machine.run(f'python -c "{code}"') == "chene"
+
+
+def test_a_python_that_is_not_to_be_had_is_named(machine, monkeypatch):
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    with pytest.raises(SetupError, match=r"no Python >=3\.99"):
+        machine.attach(manifest(more='requires-python = ">=3.99"'))

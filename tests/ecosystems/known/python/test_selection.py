@@ -78,6 +78,11 @@ SOURCES = {
         "oak",
         "ash elm web",
     ),
+    "setup.py, whose variables are not packages": (
+        {"setup.py": "import setuptools\nsetuptools.setup(install_requires=BASE + ['oak'])"},
+        "oak",
+        "",
+    ),
     "a workspace": (
         {
             "pyproject.toml": '[project]\nname = "park"\ndependencies = ["pond[x]"]\n'

@@ -16,9 +16,14 @@ class Sides:
     """What this side and the other one need, with one version of Python."""
 
     def __init__(
-        self, request: SetupRequest, declared: list[Declarations], python: str, metadata: Callable[[str], str]
+        self,
+        request: SetupRequest,
+        declared: list[Declarations],
+        python: str,
+        metadata: Callable[[str], str],
+        is_fresh: bool = False,
     ) -> None:
-        self.own = declared[0].select(python, metadata, request.imports)
+        self.own = declared[0].select(python, metadata, request.imports, is_fresh)
         self.other = declared[1].select(python, metadata, request.imports) if declared[1:] else self.own
         names = {need.name or need.text for need in self.own.everything()} | declared[0].names.keys()
         # Head's tests run on base too. Head gets nothing of base's, which could hide what a removal broke.

@@ -35,6 +35,7 @@ _BY_PRODUCTS = {"build", "target", "__pycache__", "node_modules"}
 class Note(Struct, frozen=True):
     checkout: str  # where it was built, as its files still say
     failure: str = ""
+    is_built: bool = False
     has_paths: bool = False  # whether its site makes the code importable
     everything: str = ""  # all that it may have been made from, if it made files whose sources we do not know
 
@@ -68,7 +69,7 @@ def build(request: SetupRequest, python: Interpreter, root: str, settings: dict[
     if inputs.uses_tags:
         # The distance from the tag is left out, or each commit would need a build.
         tag = Git.personal(request.checkout).run("describe", "--tags", "--abbrev=0", ok=(0, 128))
-    key = [root, inputs.likely(), tag.hex(), python.executable, python.version]
+    key = [Note.__struct_fields__, root, inputs.likely(), tag.hex(), python.executable, python.version]
 
     def make(folder: Path) -> str:
         return msgspec.json.encode(_make(request, python, root, inputs, settings, folder)).decode()
@@ -132,7 +133,7 @@ def _make(
         n for n in _walk(site) if "/" in n and n.partition("/")[0] not in metadata and (site / n).is_file()
     ]
     is_known = not copied and all(map(built_files.has_known_sources, kept))
-    return Note(str(checkout), "", is_editable, "" if is_known else inputs.everything())
+    return Note(str(checkout), "", True, is_editable, "" if is_known else inputs.everything())
 
 
 def _keep(made: dict[str, Path], checkout: Path, files: Path) -> list[str]:

@@ -8,6 +8,7 @@ import contextlib
 import os
 import time
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from provediff.ecosystems.canonical import digest
@@ -19,13 +20,14 @@ _SEEDING_SECONDS = 0.7  # most of a large install is never imported; the rest is
 
 def share(prefix: Path, installed: Mapping[Path, Path], stores: Path) -> None:
     """Use one store for each installed folder (the values), wherever a checkout sees it (the keys)."""
+    is_ours = cache(lambda folder: stays_inside(folder, prefix))
     deadline = time.monotonic() + _SEEDING_SECONDS
     for seen_at, folder in sorted(
         installed.items(), key=lambda pair: pair[0].name != "_pytest" and pair[0] != pair[1]
     ):
         at = prefix / seen_at.relative_to(seen_at.anchor)
         with contextlib.suppress(OSError):  # only speed is lost
-            if not stays_inside(at.parent, prefix):
+            if not is_ours(at.parent):
                 continue
             if at.is_symlink():
                 at.unlink()

@@ -147,19 +147,21 @@ def _read_setup(found: Declared, data: dict[str, Any], tree: Tree) -> None:
     if not table(data, "project"):
         # Whatever a script spells out, it may go on to change.
         found.is_computed |= is_script or "file:" in str(options.get("install_requires"))
-    for given in (options, arguments):
-        found.runtime += _literal(given.get("install_requires"), root, given is options)
-        found.add("tests", _literal(given.get("tests_require"), root, given is options))
+    for given, quoted_in in ((options, ""), (arguments, script)):
+        found.runtime += _literal(given.get("install_requires"), root, quoted_in)
+        found.add("tests", _literal(given.get("tests_require"), root, quoted_in))
         for key, lines in table(given, "extras_require").items():
             if ":" not in key:
-                found.extras.setdefault(normal(key), []).extend(_literal(lines, root, False))
+                found.extras.setdefault(normal(key), []).extend(_literal(lines, root, quoted_in))
         if re.match(r"[<>=~!]", str(given.get("python_requires"))) and not found.pythons:
             found.pythons.append(given["python_requires"])
 
 
-def _literal(value: Any, root: str, is_text: bool) -> list[Need]:
+def _literal(value: Any, root: str, script: str) -> list[Need]:
     """A script's computed value is given as source text, which may read like a package's name."""
-    return parse_all(value, root) if is_text or isinstance(value, list) else []
+    if script:
+        value = [line for line in strings(value) if re.search(f"['\"]{re.escape(line)}['\"]", script)]
+    return parse_all(value, root)
 
 
 def _read_pipfile(found: Declared, data: dict[str, Any]) -> None:

@@ -80,6 +80,8 @@ def describe(python: Path, folder: Path) -> Interpreter | None:
     except OSError:
         return None
     key = digest([script, python, python.resolve(), stamps, is_shim and folder, os.path.expanduser("~")])
+    choice = _pyenv_choice(python, folder) if is_shim else ""
+    key = digest([key, choice])
     saved = cache_folder() / "interpreters" / f"{key[:32]}.json"
     with _lock:
         if key not in _known:
@@ -91,7 +93,21 @@ def describe(python: Path, folder: Path) -> Interpreter | None:
             line = answer.stdout.strip().rpartition(b"\n")[2]
             with contextlib.suppress(OSError, msgspec.DecodeError):
                 _known[key] = msgspec.json.decode(line, type=Interpreter)
-                if not is_shim:
+                if choice or not is_shim:
                     saved.parent.mkdir(parents=True, exist_ok=True)
                     saved.write_bytes(line)
         return _known.get(key)
+
+
+def _pyenv_choice(shim: Path, folder: Path) -> str:
+    """All that pyenv picks by, since its shims are slow to ask. Empty for another manager's."""
+    root = shim.parent.parent
+    if shim.parent.name != "shims" or not (root / "versions").is_dir():
+        return ""
+    deciding = [
+        root / "version",
+        root / "versions",
+        *(at / ".python-version" for at in (folder, *folder.parents)),
+    ]
+    stamps = [(file, file.stat().st_mtime_ns) for file in deciding if file.exists()]
+    return digest([stamps, *map(os.environ.get, ("PYENV_VERSION", "PYENV_DIR", "PATH"))])

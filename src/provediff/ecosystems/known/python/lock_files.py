@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -34,12 +35,17 @@ def read_lock(tree: Tree, folders: list[str], python: str) -> Lock:
     """The first lock file in these folders, as it applies to that version of Python."""
     for folder, name in ((folder, name) for folder in folders for name in NAMES):
         if text := read_text(tree, join(folder, name)).replace("\r\n", "\n"):
-            choices: dict[str, list[Pin]] = defaultdict(list)
-            for package, pin in _pipenv(text) if name == "Pipfile.lock" else _packages(text, python):
-                choices[normal(package)].append(pin)
-            # Where several versions remain, the installer chooses.
-            return Lock(name, {k: v[0] for k, v in choices.items() if len({p.version for p in v}) == 1})
+            return _parse(name, text, python)
     return Lock()
+
+
+@lru_cache(maxsize=4)  # the sides mostly have the same
+def _parse(name: str, text: str, python: str) -> Lock:
+    choices: dict[str, list[Pin]] = defaultdict(list)
+    for package, pin in _pipenv(text) if name == "Pipfile.lock" else _packages(text, python):
+        choices[normal(package)].append(pin)
+    # Where several versions remain, the installer chooses.
+    return Lock(name, {k: v[0] for k, v in choices.items() if len({pin.version for pin in v}) == 1})
 
 
 def _packages(text: str, python: str) -> Iterator[tuple[str, Pin]]:

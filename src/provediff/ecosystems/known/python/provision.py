@@ -87,9 +87,9 @@ class Provision:
 
         def metadata(root: str) -> str:
             exists = any(join(root, name) in request.tree.paths for name in ("pyproject.toml", "setup.py"))
-            return built(root).read("METADATA") if exists else ""
+            return built(root).read("METADATA") if exists and built(root).note.is_built else ""
 
-        sides = Sides(request, self._declared, python.version, metadata)
+        sides = Sides(request, self._declared, python.version, metadata, is_fresh=True)
         here = own or next((other for other in others if other.has_runner), None)
         interpreter, origin = install_packages(request, python, self._order(sides, python.version, own, here))
         builds = list(map(built, sides.own.roots))

@@ -89,7 +89,16 @@ def _download(request: SetupRequest, declarations: Declarations) -> Interpreter:
 
     def make(folder: Path) -> str:
         request.say(f"downloading Python {wanted}")
-        arguments = ("python", "install", "--no-bin", "--no-registry", "--install-dir", str(folder), wanted)
+        arguments = (
+            "python",
+            "install",
+            "--no-bin",
+            "--no-registry",
+            "--install-dir",
+            str(folder),
+            "--",
+            wanted,
+        )
         if reason := Installer(request, folder, None).run(*arguments):
             raise SetupError(f"This machine has no Python {wanted}, and uv could not get one: {reason}", fix)
         return wanted

@@ -80,15 +80,22 @@ class Declarations:
         return {a or b for path in tests for a, b in _IMPORTED.findall("\n" + read_text(self.tree, path))}
 
     def select(
-        self, python: str, metadata: Callable[[str], str], imports: Callable[[], Set[str]]
+        self,
+        python: str,
+        metadata: Callable[[str], str],
+        imports: Callable[[], Set[str]],
+        is_fresh: bool = False,
     ) -> Selection:
-        """`metadata` gives what a build of the project in a folder declares, if that is known."""
+        """`metadata` gives what a build of the project in a folder declares, if that is known.
+
+        Unless it is fresh from this side, what the files spell out counts too.
+        """
         chosen = Selection()
         seen: set[tuple[str, str]] = set()
 
         def declared(root: str) -> Declared:
             found = self.of(root)
-            return _completed(found, metadata(root), python) if found.is_computed else found
+            return _completed(found, metadata(root), python, is_fresh) if found.is_computed else found
 
         def take(needs: list[Need], into: list[Need]) -> None:
             for need in (need for need in needs if need.applies(python)):
@@ -151,7 +158,7 @@ def _for_tests(declared: Declared) -> Iterator[Need]:
                     yield need
 
 
-def _completed(declared: Declared, metadata: str, python: str) -> Declared:
+def _completed(declared: Declared, metadata: str, python: str, is_fresh: bool) -> Declared:
     if not metadata:
         return declared
     required = inventory.requirements(metadata)
@@ -160,7 +167,7 @@ def _completed(declared: Declared, metadata: str, python: str) -> Declared:
         extra: [replace(n, marker="") for n in required if n not in always and n.applies(python, extra)]
         for extra in inventory.extras(metadata)
     }
-    # Both, since what is installed may be older than the files.
+    declared = replace(declared, runtime=[], extras={}) if is_fresh else declared
     known = {need.name for need in declared.runtime}
     runtime = [*declared.runtime, *(replace(need, marker="") for need in always if need.name not in known)]
     return replace(declared, runtime=runtime, extras=extras | {k: v for k, v in declared.extras.items() if v})
