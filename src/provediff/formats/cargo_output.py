@@ -14,7 +14,10 @@ _START = re.compile(r" {5}Running (?:unittests )?(.+?) \((.+)\)$| {3}Doc-tests \
 _COUNT = re.compile(r"^running (\d+) tests?$", re.MULTILINE)
 _TEST = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ?(.*)", re.MULTILINE)
 _CAPTURED = re.compile(r"^---- (.+) stdout ----$", re.MULTILINE)
-_FAILED = re.compile(r"^error: (?:doc)?test failed, to rerun pass", re.MULTILINE)
+_FAILED = re.compile(r"error: (?:doc)?test failed, to rerun pass")
+_NEXTEST_START = re.compile(r"^ *Starting \d+ tests? across ", re.MULTILINE)
+_NEXTEST_STATUS = re.compile(r"^(?=[ A-Z+-]{12} \[) *(\S.*?) \[[^\]\n]*\] (?:\([^)\n]*\) )?(\S+) (.+)$", re.M)
+_NEXTEST_OUTCOMES: dict[str, Outcome] = {"PASS": "pass", "LEAK": "pass", "SKIP": "skip"}
 
 
 class Diagnostic(NamedTuple):
@@ -26,11 +29,10 @@ class Diagnostic(NamedTuple):
 class Binary:
     """One test program's run."""
 
-    source: str  # its root file, from the package's folder, or DOC_TESTS
+    source: str  # its root file, absolute or from the package's folder, or DOC_TESTS
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     output: dict[str, str] = field(default_factory=dict)  # of a failure, or the reason for a skip
     running: str = ""  # known only where tests run one at a time
-    has_started: bool = False  # a program with a `main` of its own may list no tests
     has_ended: bool = True
     has_failed: bool = False  # by its exit code
     text: str = ""
@@ -47,6 +49,7 @@ def read_output(printed: bytes) -> CargoOutput:
     found = CargoOutput()
     parts: list[tuple[str, list[str]]] = [("", [])]
     programs: set[str] = set()
+    targets: list[dict[str, Any]] = []
     for line in strip_escapes(printed.decode(errors="replace")).replace("\r\n", "\n").split("\n"):
         # A test may print what looks like cargo's output, but not with the name of one of these programs.
         if (start := _START.search(line)) and (not start[2] or _base_name(start[2]) in programs):
@@ -54,13 +57,35 @@ def read_output(printed: bytes) -> CargoOutput:
             parts.append((start[1].replace("\\", "/") if start[1] else DOC_TESTS, []))
         elif len(parts) == 1 and (event := _event(line)):
             programs.add(_base_name(str(event.get("executable"))))
+            targets += [event["target"]] if event.get("executable") else []
             if isinstance(message := event.get("message"), dict) and message.get("level") == "error":
                 found.errors.append(Diagnostic(str(message.get("message")), tuple(_places(message))[::-1]))
         else:
             parts[-1][1].append(line)
     found.preamble = "\n".join(parts[0][1])
     found.binaries = [_binary(source, "\n".join(lines)) for source, lines in parts[1:]]
+    if _NEXTEST_START.search(found.preamble):
+        found.binaries = _nextest_binaries(found.preamble, targets)
     return found
+
+
+def _nextest_binaries(text: str, targets: list[dict[str, Any]]) -> list[Binary]:
+    """Nextest calls a program `package`, `package::test` or `package::bin/name`."""
+    sources = {}
+    for target in targets:
+        kind, name = target["kind"][0], target["name"]
+        key = name if kind == "test" else f"{kind}/{name}" if kind in ("bin", "example", "bench") else ""
+        sources[key] = target["src_path"].replace("\\", "/")
+    progress, summary, _ = text.partition("\n     Summary [")
+    binaries = {key: Binary(source, has_ended=bool(summary), text=text) for key, source in sources.items()}
+    _, *fields = _NEXTEST_STATUS.split(progress)
+    for status, program, name, output in zip(*[iter(fields)] * 4, strict=True):
+        binary = binaries.get(program.partition("::")[2])
+        if binary and status not in ("START", "SLOW", "TERMINATING") and not status.startswith("SETUP"):
+            binary.outcomes[name] = _NEXTEST_OUTCOMES.get(status, "fail")
+            if binary.outcomes[name] == "fail":
+                binary.output[name], binary.has_failed = re.sub(r"(?m)^ {4}", "", output), True
+    return list(binaries.values())
 
 
 def _base_name(path: str) -> str:
@@ -86,7 +111,6 @@ def _binary(source: str, text: str) -> Binary:
     # Since edition 2024, doc tests run in two batches.
     _, *batches = _COUNT.split(text, maxsplit=0 if source == DOC_TESTS else 1)
     for count, batch in zip(batches[::2], batches[1::2], strict=True):
-        binary.has_started = True
         known = len(binary.outcomes)
         _read_batch(binary, batch)
         binary.has_ended &= "\ntest result: " in batch and len(binary.outcomes) - known >= int(count)

@@ -13,7 +13,7 @@ from provediff.runners.cargo_crate import CANARY, Crate
 _DOC_NAME = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
 _PANIC = re.compile(r"^thread '.*'(?: \(\d+\))? panicked at (.*?):?$", re.MULTILINE)
 _CHATTER = re.compile(
-    r"^(note: run with `RUST_BACKTRACE|Test executable failed|std(err|out):$|error: test failed|Caused by:"
+    r"^(note: run with `RUST_BACKTRACE|Test executable failed|std(err|out):$|error: test failed|─{3}|Caused by:"
     r"|\s+process didn't exit|error: \d+ targets? failed|\s+`--).*\n?| \(\d+\)(?= has overflowed)",
     re.MULTILINE,
 )
@@ -72,7 +72,7 @@ class Reading:
         if has_crashed(binary) and binary.running:
             outcomes[binary.running] = "fail"
         for name, outcome in outcomes.items():
-            if not is_canary(name):
+            if not is_canary(name) and not (outcome == "skip" and self._is_filtered_out(binary, name)):
                 test, place = self._identify(binary, name)
                 output = binary.output.get(name, "")[-20_000:]
                 if outcome == "fail":
@@ -82,6 +82,11 @@ class Reading:
                     yield TestResult(test, outcome, message, frames, place)
                 else:
                     yield TestResult(test, outcome, output if outcome == "skip" else "", defined_at=place)
+
+    def _is_filtered_out(self, binary: Binary, name: str) -> bool:
+        """Nextest reports those as skipped."""
+        chosen = self._request.selection.tests if self._request.selection else ()
+        return bool(chosen) and self._identify(binary, name)[0] not in chosen
 
     def _identify(self, binary: Binary, name: str) -> tuple[TestId, Place | None]:
         doc = _DOC_NAME.fullmatch(name) if binary.source == DOC_TESTS else None

@@ -1,4 +1,4 @@
-"""`cargo test`: inline, integration and doc tests."""
+"""`cargo test`, or nextest where the project uses it: inline, integration and doc tests."""
 
 import json
 import re
@@ -24,6 +24,19 @@ _RECIPE_FLAGS = ("--features=", "--all-features", "--no-default-features", "--re
 _TARGET_FLAG = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|all-targets|doc)(=.*)?")
 _TAKES_A_VALUE = ("--features", "-F", "--profile", "--target", "--test", "--bin", "-j", "--test-threads")
 _LONGEST_FILTER = 6000  # cmd.exe allows a line of 8,191 characters
+_TEST = ("test", "--message-format=json")
+_NEXTEST = (
+    *(
+        "nextest",
+        "run",
+        "--cargo-message-format=json",
+        "--no-tests=pass",
+        "--retries=0",
+        "--status-level=all",
+    ),
+    *("--final-status-level=none", "--failure-output=immediate", "--success-output=never"),
+)
+_NEXTEST_SETTINGS = ".config/nextest.toml"
 _PLAIN_OUTPUT = {
     "CARGO_TERM_COLOR": "never",
     "CARGO_TERM_QUIET": "false",
@@ -53,6 +66,7 @@ class CargoTest(Runner):
         found += _settings_in(tree, join(project.root, "Cargo.toml"), _manifest_settings)
         for top in {project.root, project.workspace or ""}:
             found += _settings_in(tree, join(top, ".cargo/config.toml"), _config_settings)
+            found += _settings_in(tree, join(top, _NEXTEST_SETTINGS), lambda config: iter([("", config)]))
         return [setting for setting in found if setting and setting.value]
 
     def commands(self, request: RunRequest) -> list[Command]:
@@ -75,7 +89,8 @@ class CargoTest(Runner):
             return []
         crate = Crate(request.tree, request.project.root)
         # Cargo cannot be asked for doc tests together with other targets.
-        commands = _doc_tests(request, crate) if len(outputs) == 1 and DOC_TESTS not in history else []
+        is_due = len(outputs) == 1 and DOC_TESTS not in history
+        commands = _doc_tests(request, crate) if is_due else []
         for target in crate.targets:
             tries = history.get(relative(target.file, crate.root))
             if tries and has_crashed(tries[-1]) and (tries[-1].running or len(tries) == 1):
@@ -93,6 +108,13 @@ def _own_args(request: RunRequest) -> tuple[list[str], list[str]]:
     return args[:at], args[at + 1 :]
 
 
+def _uses_nextest(request: RunRequest) -> bool:
+    """Tests that were written for it may count on a process each."""
+    project = request.project
+    settings = join(project.root if project.workspace is None else project.workspace, _NEXTEST_SETTINGS)
+    return "nextest" in request.environment.tools and settings in request.tree.paths
+
+
 def _names_targets(request: RunRequest) -> bool:
     return any(map(_TARGET_FLAG.fullmatch, _own_args(request)[0]))
 
@@ -108,7 +130,8 @@ def _command(
 ) -> Command:
     own, own_for_tests = _own_args(request)
     manifest = cargo_manifest.read(request.tree, request.project.root)
-    words = [request.environment.tools.get("cargo", "cargo"), "test", "--message-format=json", *own, *flags]
+    tool = _NEXTEST if _uses_nextest(request) and "--doc" not in (*own, *flags) else _TEST
+    words = [request.environment.tools.get("cargo", "cargo"), *tool, *own, *flags]
     words += [] if request.fail_fast else ["--no-fail-fast"]
     words += ["-p", request.project.name] if "default-members" in section(manifest, "workspace") else []
     words += ["--", *own_for_tests, *for_tests]
@@ -185,11 +208,11 @@ def _doc_tests(request: RunRequest, crate: Crate) -> list[Command]:
     named = {test.file for test in request.selection.tests if test.name} if request.selection else set()
     files = [
         file
-        for file in _wanted(request, doc=True)
+        for file in (_wanted(request, doc=True) if request.selection else crate.modules[library.file])
         if file in named or (crate.doc_tests(file) and library in crate.holding(file))
     ]
     names = [] if _has_own_filter(request) else sorted({file.rpartition("/")[2] for file in files})
-    return [_command(request, ["--doc"], names, ())] if files else []
+    return [_command(request, ["--doc"], names if request.selection else [], ())] if files else []
 
 
 def _settings_in(

@@ -21,7 +21,7 @@ def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     cargo = shutil.which("cargo")
     if not cargo:
         raise SetupError("Cargo is not on PATH.", "Install Rust with rustup.")
-    project = request.project
+    project, nextest = request.project, shutil.which("cargo-nextest")
     top = project.root if project.workspace is None else project.workspace
     _carry_lock_file(request, join(top, "Cargo.lock"))
     users = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
@@ -57,7 +57,7 @@ def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     return Environment(
         "Cargo with the crates of Cargo.toml",
         variables | {"CARGO_NET_OFFLINE": "true"},
-        tools={"cargo": cargo},
+        tools={"cargo": cargo} | ({"nextest": nextest} if nextest else {}),
         readable=tuple(map(str, readable)),
     )
 
