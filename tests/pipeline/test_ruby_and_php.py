@@ -115,6 +115,13 @@ def test_base_runs_its_own_code_although_your_vendor_points_to_yours(package):
     assert proofs == dict.fromkeys(names, ("proves-change", "behaviour")), receipt
 
 
+def test_rows_whose_provider_needs_a_new_class_fail_on_base(package):
+    package.write({"src/Cone.php": "<?php\nnamespace Pottery;\n\nclass Cone { const HOT = 10; }\n"})
+    package.edit("tests/KilnTest.php", "[[9, 900]]", "[[9, 900], [Cone::HOT, 1000]]")
+    receipt, _, proofs = verify(package)
+    assert proofs["KilnTest::testHeats with data set #1"] == ("proves-change", "existence"), receipt
+
+
 def test_a_test_excluded_in_phpunit_xml_hides_its_failure(package):
     package.edit("src/Kiln.php", "step($cone)", "step($cone) + 1")
     package.edit("phpunit.xml", "</directory>", "</directory><exclude>tests/KilnTest.php</exclude>")

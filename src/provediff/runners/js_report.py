@@ -41,7 +41,9 @@ def _explained(request: RunRequest, report: Report, output: Output) -> Report:
             f"{request.plan.runner} found no test file" if output.exit_code and not request.selection else ""
         )
         return replace(report, finished=True, problem=problem)
-    error = _first_error(printed) if output.exit_code else ""
+    if not output.exit_code:
+        return report  # it ended green before its tests did, which a problem would turn into a crash
+    error = _first_error(printed)
     if error and not ran:
         frames = places_in(printed, request.checkout, request.project.root, request.tree.paths)[::-1]
         if setup := next((frame.file for frame in frames if frame.file in request.plan.setup_files), None):

@@ -35,8 +35,8 @@ def attach(request: SetupRequest) -> Environment:
         for program in ("phpunit/phpunit/phpunit", "pestphp/pest/bin/pest"):
             if (install.vendor / program).is_file():
                 tools[program.rpartition("/")[2]] = str(install.vendor / program)
-    if "phpunit" not in tools and (program := shutil.which("phpunit")):
-        tools["phpunit"] = os.path.realpath(program)
+    if "phpunit" not in tools and (on_path := shutil.which("phpunit")):
+        tools["phpunit"] = os.path.realpath(on_path)
     if "phpunit" not in tools and request.plan.runner == "phpunit":
         raise SetupError("PHPUnit is not installed.", "Run: composer require --dev phpunit/phpunit")
     variables["PROVEDIFF_VENDOR"] = (source or request.checkout).resolve().as_posix()

@@ -24,6 +24,12 @@ _RUNNER_GEMS = {"rspec": "rspec-core", "minitest": "minitest"}
 # These decide which gems a bundle has. Other settings may hold credentials, or point into the user's tree.
 _CHOICES = ("BUNDLE_WITH", "BUNDLE_WITHOUT", "BUNDLE_FORCE_RUBY_PLATFORM")
 _PLACES = ("BUNDLE_PATH", "BUNDLE_BIN", "BUNDLE_DEPLOYMENT", "BUNDLE_FROZEN", "BUNDLE_GEMFILE")
+# The user's own variables must not send an install to the user's folders.
+_BUNDLE = """
+ENV.delete('BUNDLE_PATH') if ENV['BUNDLE_PATH__SYSTEM']
+%w[BUNDLE_BIN BUNDLE_DEPLOYMENT].each { |name| ENV.delete(name) }
+load Gem.activate_bin_path('bundler', 'bundle')
+"""
 _DESCRIBE = "puts RbConfig.ruby, RUBY_VERSION, Gem.path"
 
 
@@ -160,7 +166,7 @@ class _Bundle:
         self, environment: Environment, verb: str, more: Mapping[str, str] = {}, *writable: Path
     ) -> Output:
         request = self._request
-        argv = [environment.tools["ruby"], "-e", "load Gem.activate_bin_path('bundler', 'bundle')", verb]
+        argv = [environment.tools["ruby"], "-e", _BUNDLE, verb]
         variables = {**more, **environment.variables, "RUBYOPT": ""}
         readable = [Path(folder) for folder in environment.readable]
         writable = (request.checkout, request.cache, *writable)
