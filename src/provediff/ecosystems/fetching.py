@@ -31,7 +31,7 @@ def as_for_other_tests(ecosystem: Ecosystem, request: SetupRequest, files: Itera
             own, other = request.tree.read(file), request.other.read(file) if request.other else None
             if path in saved and own and other and (merged := ecosystem.for_other_tests(file, own, other)):
                 path.write_bytes(merged)
-                differs = True
+                differs |= merged != own
         yield differs
     finally:
         for path, content in saved.items():

@@ -13,8 +13,8 @@ from provediff.runners.cargo_crate import CANARY, Crate
 _DOC_NAME = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
 _PANIC = re.compile(r"^thread '.*'(?: \(\d+\))? panicked at (.*?):?$", re.MULTILINE)
 _CHATTER = re.compile(
-    r"^(note: run with `RUST_BACKTRACE|Test executable failed|std(err|out):$|error: test failed|─{3}|Caused by:"
-    r"|\s+process didn't exit|error: \d+ targets? failed|\s+`--).*\n?| \(\d+\)(?= has overflowed)",
+    r"^(note: run with `RUST_BACKTRACE|Test executable failed|std(err|out):$|error: test failed|─{3}"
+    r"|Caused by:|\s+process didn't exit|error: \d+ targets? failed|\s+`--).*\n?| \(\d+\)(?= has overflowed)",
     re.MULTILINE,
 )
 

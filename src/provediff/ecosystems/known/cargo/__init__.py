@@ -15,7 +15,7 @@ from provediff.model.tree import Tree, is_inside
 class Cargo(Ecosystem):
     name = "cargo"
     suffixes = (".rs",)
-    keeps = ("**/target/debug/",)
+    keeps = ("**/target/debug/",)  # for a command that names its own target folder
 
     def discover(self, tree: Tree) -> list[Project]:
         roots = sorted(dirname(path) for path in tree.paths if basename(path) == "Cargo.toml")

@@ -13,7 +13,7 @@ from provediff.model.tree import Tree, decode, join, read_text
 class GoModules(Ecosystem):
     name = "go"
     suffixes = (".go",)
-    keeps = ("*.test",)
+    keeps = ("*.test",)  # what `go test -c` builds
 
     def discover(self, tree: Tree) -> list[Project]:
         roots = sorted(dirname(path) for path in tree.paths if basename(path) == "go.mod")
