@@ -71,6 +71,13 @@ _MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
         ),
     ),
 )
+_REFUSED_PORT = re.compile(
+    r"(?:ECONNREFUSED|[Cc]onnect\w*(?: call failed| to)?) \(?[\w.:'\[\]-]*(?::|, )(\d{4,5})\b"
+)
+_SERVICES = {
+    **{"6379": "Redis", "5432": "PostgreSQL", "3306": "MySQL", "27017": "MongoDB", "5672": "RabbitMQ"},
+    **{"9092": "Kafka", "9200": "Elasticsearch", "11211": "Memcached", "1433": "SQL Server"},
+}
 _CONTENTION = re.compile(
     r"EADDRINUSE|(?i:address already in use|only one usage of each socket address|database is locked)"
 )
@@ -122,6 +129,16 @@ def cause_of(message: str, code: str, absent: Set[str], is_local: Callable[[str]
     if _READ_OF_NOTHING.search(first_line) and absent & _words(code):
         return "name"
     return "behaviour"
+
+
+def refused_service(output: str) -> str:
+    """A sentence that names the well-known server that the output could not connect to."""
+    lines = (
+        line for line in output.splitlines() if _MACHINE[0][1].search(line) or "onnect call failed" in line
+    )
+    ports = (port for line in lines for port in _REFUSED_PORT.findall(line) if port in _SERVICES)
+    port = next(ports, None)
+    return f"Connection refused on port {port}, which is {_SERVICES[port]}'s." if port else ""
 
 
 def is_contention(message: str) -> bool:

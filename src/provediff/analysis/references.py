@@ -115,6 +115,8 @@ class References:
         files = self.targets(binding)
         if any(self.layout.role(path) in TEST_CODE for path in files):
             return ""
+        if not files and binding.piece.name == binding.piece.module and binding.piece.defines:
+            return binding.piece.defines[0]  # `import a.b` beside `import a` binds the same package
         return f"{' '.join(files) or binding.piece.module}:{binding.piece.name}"
 
     def _file(self, path: str) -> File:

@@ -18,6 +18,7 @@ from provediff.experiments.trial import DIED, HUNG, Trial, select
 from provediff.model.change import Side
 from provediff.model.errors import SetupError
 from provediff.model.run import Selection, TestId, TestResult
+from provediff.runners import all_runners
 
 _T = TypeVar("_T")
 
@@ -139,7 +140,8 @@ class Matrix:
             trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
 
     def _new_trial(self, code: Side, tests: Side, selection: Selection | None) -> Trial:
-        return Trial(selection, self.lab.layouts[tests], self.lab.absent_names(code))
+        runner = all_runners()[self.assignment.ways[tests].plan.runner]
+        return Trial(selection, self.lab.layouts[tests], runner, self.lab.absent_names(code))
 
     def _run(
         self,

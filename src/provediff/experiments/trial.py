@@ -1,8 +1,10 @@
 """One cell of the matrix, run so that every test gets its own result."""
 
+import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 from provediff.analysis import failures
@@ -11,6 +13,7 @@ from provediff.experiments.bench import Run
 from provediff.model.evidence import Cause, Observation
 from provediff.model.run import LoadError, Place, Selection, TestId, TestResult
 from provediff.model.tree import read_text
+from provediff.runners.base import Runner
 
 HUNG = "Timeout: it was still running when its time was up"
 DIED = "Crash: the test process died while it ran"
@@ -20,6 +23,7 @@ DIED = "Crash: the test process died while it ran"
 class Trial:
     selection: Selection | None
     tests: Layout  # of the side that the tests come from
+    runner: Runner
     absent: frozenset[str]  # names that the code lacks and the other side has
     run: Run | None = None  # the last one; None if that side has no environment
     results: dict[TestId, TestResult] = field(default_factory=dict)
@@ -39,15 +43,19 @@ class Trial:
         ]
 
     def covers(self, test: TestId) -> bool:
-        chosen = self.selection
-        return not chosen or (test in chosen.tests if chosen.tests else test.file in chosen.files)
+        return not self.selection or test in self._chosen or TestId(test.file, "") in self._chosen
+
+    @cached_property
+    def _chosen(self) -> set[TestId]:
+        chosen = self.selection or Selection(())
+        return set(chosen.tests or (TestId(file, "") for file in chosen.files))
 
     def trouble(self) -> str:
         """Why the run did not finish."""
         if not self.run:
             return ""
         if self.run.exit_code is None:
-            return "it did not finish in time"
+            return failures.refused_service(self.run.tail) or "it did not finish in time"
         report = self.run.report
         rejected = dict.fromkeys(error.message for error in report.load_errors if not report.built)
         said = "\n".join(rejected) or report.problem or failures.last_words(self.run.tail)
@@ -57,7 +65,11 @@ class Trial:
         whole_file = TestId(test.file, "")
         if flaky := self.flaky.get(test) or self.flaky.get(whole_file):
             return flaky
-        if result := self.results.get(test) or self.results.get(whole_file) or self._relative(test):
+        if (
+            result := self.results.get(test)
+            or self.results.get(whole_file)
+            or self.runner.stand_in(test, self.results)
+        ):
             if result.outcome in ("fail", "error"):
                 return self._failure(test, result.outcome == "fail", result.message, result.frames)
             return Observation(result.outcome, self._clean(result.message))
@@ -70,22 +82,8 @@ class Trial:
 
     def cause(self, file: str, message: str, frames: tuple[Place, ...] = ()) -> Cause:
         origin = frames[-1] if frames else None
-        is_local: Callable[[str], bool] = lambda module: self.tests.is_local_module(  # noqa: E731
-            origin.file if origin else file, module
-        )
+        is_local = partial(self.tests.is_local_module, origin.file if origin else file)
         return failures.cause_of(message, self._line(origin), self.absent, is_local)
-
-    def _relative(self, test: TestId) -> TestResult | None:
-        """In Go, a test that stops before its subtests speaks for them, and they for one that did not."""
-        if not test.name or not test.file.endswith("_test.go"):
-            return None
-        name = test.name
-        while name := name.rpartition("/")[0]:
-            if (above := self.results.get(TestId(test.file, name))) and above.outcome != "pass":
-                return above
-        family = (r for t, r in self.results.items() if t.file == test.file)
-        below = [result for result in family if result.id.name.startswith(test.name + "/")]
-        return min(below, key=lambda result: result.outcome, default=None)  # a failure comes first
 
     def _blocking_error(self) -> LoadError | None:
         """A set-up file that did not load, and so kept every test from running."""
@@ -96,6 +94,10 @@ class Trial:
     def _failure(
         self, test: TestId, is_fail: bool, message: str, frames: tuple[Place, ...], loaded: bool = True
     ) -> Observation:
+        # Many clients retry for ever, so the test only times out, and the refusal is in the output.
+        is_timeout = self.run and re.match(r".*(?i:timed out|timeout)", message)
+        if service := failures.refused_service(self.run.tail if self.run and is_timeout else message):
+            message = f"{service} {message}"
         place = _last(frame for frame in frames if frame.file == test.file) or _last(
             frame for frame in frames if self.tests.role(frame.file) in ("test", "support")
         )

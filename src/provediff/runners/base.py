@@ -1,11 +1,11 @@
 """What a test runner provides. Runners describe commands and read bytes; they start nothing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
 from provediff.model.project import Plan, Project, TestSetting
-from provediff.model.run import Command, Output, Report, RunRequest
+from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree
 
@@ -46,6 +46,10 @@ class Runner(ABC):
                 return
             yield from more
 
+    def stand_in(self, test: TestId, results: Mapping[TestId, TestResult]) -> TestResult | None:
+        """The result that speaks for a test which has none, such as that of a table which failed whole."""
+        return None
+
     def warm(self, request: RunRequest) -> Command | None:
         """A long-lived process that carries out this runner's commands faster, with the same results.
 
@@ -56,8 +60,8 @@ class Runner(ABC):
         Command from `commands`, and a `token`. That Command's files are written first and its reports are
         read afterwards, as in a cold run. What it prints meanwhile is the job's output. Once the reports
         are complete it prints the line `TOKEN EXIT_CODE` on stdout, or `TOKEN cold` to be ended and never
-        asked again. It exits when stdin closes. A job that runs out of time, or whose report is neither
-        finished nor has a load error, ends the process and is repeated cold.
+        asked again. It exits when stdin closes. A job that runs out of time ends the process. So does one
+        whose report is neither finished nor has a load error, and that one is repeated cold.
         """
         return None
 

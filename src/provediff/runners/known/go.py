@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from posixpath import dirname
 
 from provediff.formats import go_events, go_source
 from provediff.model.project import Plan, Project, TestSetting
-from provediff.model.run import Command, Output, Report, RunRequest
+from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, read_text
 from provediff.runners.base import Runner, injected
@@ -78,6 +78,15 @@ class GoTest(Runner):
                 flags += ["-parallel=1"] if len(culprits(runs[0])) > 1 else []
                 commands.append(Command(_argv(request, flags, [packages.pattern(folder)]), request.folder))
         return commands
+
+    def stand_in(self, test: TestId, results: Mapping[TestId, TestResult]) -> TestResult | None:
+        """A test that stops before its subtests speaks for them, and they for one that did not."""
+        name = test.name
+        while name := name.rpartition("/")[0]:
+            if (above := results.get(TestId(test.file, name))) and above.outcome != "pass":
+                return above
+        below = (r for t, r in results.items() if t.file == test.file and t.name.startswith(test.name + "/"))
+        return min(below, key=lambda result: result.outcome, default=None)  # a failure comes first
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
         return Reading(request, outputs).report()

@@ -3,12 +3,12 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from provediff.formats.events import events_pattern
 from provediff.model.project import Plan, Project, TestSetting
-from provediff.model.run import Command, Output, Report, RunRequest
+from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 from provediff.runners.base import Runner, injected
@@ -101,6 +101,10 @@ class PhpUnit(Runner):
             *args,
         )
         return [Command(argv, request.folder, files=files, reports=(events_pattern(request),))]
+
+    def stand_in(self, test: TestId, results: Mapping[TestId, TestResult]) -> TestResult | None:
+        """A test whose data provider failed speaks for its rows."""
+        return results.get(TestId(test.file, test.name.partition(" with data set ")[0]))
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
         return read_report(request, outputs)
