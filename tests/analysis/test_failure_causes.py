@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from provediff.analysis.failures import cause_of, shorten
+from provediff.analysis.failures import cause_of, refused_service, shorten
 from provediff.formats.locations import places_in
 from provediff.model.run import Place
 
@@ -45,3 +45,18 @@ def test_any_message_is_cut_to_a_few_short_lines(message):
 )
 def test_a_place_is_found_however_a_tool_writes_it(file, line, form, prefix):
     assert places_in(form.format(prefix + file, line), "/work dir/repo", "", {file}) == (Place(file, line),)
+
+
+@pytest.mark.parametrize(
+    ("output", "name"),
+    [
+        ("Error: connect ECONNREFUSED 127.0.0.1:6379", "Redis"),
+        ("Error: connect ECONNREFUSED ::1:5432", "PostgreSQL"),
+        ("Error 111 connecting to localhost:6379. Connection refused.", "Redis"),
+        ("connected to localhost:6379", ""),
+        ("connect ECONNREFUSED 127.0.0.1:40123", ""),
+    ],
+)
+def test_a_refused_connection_to_a_well_known_port_names_the_server(output, name):
+    said = refused_service(output)
+    assert name in said and bool(said) == bool(name)

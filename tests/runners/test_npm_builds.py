@@ -84,3 +84,17 @@ def test_a_member_leaves_its_tests_to_a_root_that_runs_them(runner, script, conf
     files = {"package.json": json.dumps(top), "libs/a/package.json": package("a"), "libs/a/a.test.js": ""}
     files |= {"vitest.config.js": config} if config else {}
     assert bool(plan(files, "libs/a", runner).confidence) == has_plan
+
+
+def test_a_changed_file_that_only_another_script_collects_is_run_that_way():
+    scripts = {"test": "vitest", "test:db": "vitest -c db.config.js"}
+    files = {
+        "package.json": json.dumps({"scripts": scripts}),
+        "vitest.config.js": "export default { test: { exclude: ['t/db/**'], coverage: { include: ['x'] } } }",
+        "db.config.js": "export default { test: { include: ['t/db/**/*.test.{js,ts}'] } }",
+        "t/a.test.js": "",
+    }
+    usual, covering = plan(files), all_runners()["vitest"].covering
+    assert covering(usual, Project("", "node"), MemoryTree(files), ["t/a.test.js"]) == usual
+    wider = covering(usual, Project("", "node"), MemoryTree(files), ["t/a.test.js", "t/db/b.test.js"])
+    assert json.loads(wider.options["calls"])[1]["args"][:3] == ["-c", "db.config.js", "t/db/b.test.js"]

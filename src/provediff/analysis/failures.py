@@ -75,8 +75,15 @@ _REFUSED_PORT = re.compile(
     r"(?:ECONNREFUSED|[Cc]onnect\w*(?: call failed| to)?) \(?[\w.:'\[\]-]*(?::|, )(\d{4,5})\b"
 )
 _SERVICES = {
-    **{"6379": "Redis", "5432": "PostgreSQL", "3306": "MySQL", "27017": "MongoDB", "5672": "RabbitMQ"},
-    **{"9092": "Kafka", "9200": "Elasticsearch", "11211": "Memcached", "1433": "SQL Server"},
+    "6379": "Redis",
+    "5432": "PostgreSQL",
+    "3306": "MySQL",
+    "27017": "MongoDB",
+    "5672": "RabbitMQ",
+    "9092": "Kafka",
+    "9200": "Elasticsearch",
+    "11211": "Memcached",
+    "1433": "SQL Server",
 }
 _CONTENTION = re.compile(
     r"EADDRINUSE|(?i:address already in use|only one usage of each socket address|database is locked)"

@@ -167,6 +167,8 @@ def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvid
 
     head = environments.get("head", Environment(""))
     importers = matrix.benches.new_imports() if head.undeclared else {}
+    if head.shortfall and (suite := evidence.suite) and suite.problem and not suite.counts.passed:
+        evidence = replace(evidence, suite=replace(suite, problem=f"{head.shortfall}. {suite.problem}"))
 
     return replace(
         evidence,

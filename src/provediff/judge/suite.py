@@ -136,6 +136,8 @@ def _unfinished(project: ProjectEvidence, suite: Suite) -> Finding:
     title += f": {LACKS[suite.cause]}" if suite.cause in LACKS else ""
     if suite.status == "unblamed" and project.base_suite and has_results(project):
         return finding("provediff/already-failing", title, detail=suite.problem, severity="info")
+    if suite.status == "timed-out" and suite.cause == "service":
+        return finding("no-test-results", title, detail=suite.problem, next_step="Start it and verify again.")
     if suite.status == "timed-out":
         return finding("no-test-results", title, next_step='Raise "timeoutSec", or use --quick.')
     id = "provediff/setup-failed" if suite.status == "build-failed" else "no-test-results"

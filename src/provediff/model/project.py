@@ -26,6 +26,7 @@ class Environment(Struct, frozen=True):
     missing: tuple[str, ...] = ()  # declared and imported, but lacking from the project's own install
     undeclared: tuple[str, ...] = ()  # those of the newly imported that are installed, but declared nowhere
     doubts: tuple[str, ...] = ()  # why the other side's code may leak in; any doubt rules out a PASS
+    shortfall: str = ""  # says that the runtime is too old, which may be why nothing runs
     writable: tuple[str, ...] = ()  # caches that confined probes share with other runs; none with --sandbox
 
 

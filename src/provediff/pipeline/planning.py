@@ -35,8 +35,8 @@ def plan_work(change: Change, trees: Mapping[Side, Tree], policy: Policy, quick:
 class _Planner:
     def __init__(self, change: Change, trees: Mapping[Side, Tree], policy: Policy) -> None:
         self._change, self._trees, self._policy = change, trees, policy
-        self._survey = survey = Survey(trees, policy)
         self._paths = [path for file in change.files for path in file.paths]
+        self._survey = survey = Survey(trees, policy, self._paths)
         self._dependencies = tuple(filter(self._changes_dependencies, self._paths))
         self._near = self._testers_of(self._paths, with_dependents=True) or [
             tester

@@ -1,7 +1,7 @@
 """Finds the projects, which of them a file concerns, and how each runs its tests."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -17,7 +17,8 @@ from provediff.runners import all_runners
 
 
 class Survey:
-    def __init__(self, trees: Mapping[Side, Tree], policy: Policy) -> None:
+    def __init__(self, trees: Mapping[Side, Tree], policy: Policy, changed: Sequence[str] = ()) -> None:
+        self._changed = changed
         self._trees = trees
         self._policy = policy
         found = [project for each in all_ecosystems().values() for project in each.discover(trees["head"])]
@@ -75,6 +76,7 @@ class Survey:
         settings = self._policy.settings[side]
         if not (plan := self._plan(project, self._trees[side], settings)):
             return None
+        plan = all_runners()[plan.runner].covering(plan, project, self._trees[side], self._changed)
         return Way(
             replace(plan, args=plan.args + settings.args, variables=plan.variables | settings.env), settings
         )

@@ -23,6 +23,10 @@ class Runner(ABC):
         The caller adds `settings.args` and `settings.env` to the plan.
         """
 
+    def covering(self, plan: Plan, project: Project, tree: Tree, changed: Sequence[str]) -> Plan:
+        """The plan, extended to changed test files that only another of the project's commands runs."""
+        return plan
+
     def settings(self, project: Project, tree: Tree) -> list[TestSetting]:
         """The project's settings that select, judge or measure this runner's tests."""
         return []

@@ -39,6 +39,13 @@ def named_files(tree: Tree, path: str, keys: Sequence[str], section: str = "") -
     return resolve_modules(tree, posixpath.dirname(path), names)
 
 
+def listed_under_test(tree: Tree, path: str, key: str) -> list[str]:
+    """The strings in the list `test.KEY`, of a configuration that has only one `test`."""
+    sections = list(_values(_parse(tree, path), ["test"])) if path in tree.paths else []
+    lists = _top_values(sections[0], key) if len(sections) == 1 else []
+    return [part.text[1:-1] for each in lists for part in each.parts if part.type == "string"]
+
+
 def resolve_modules(tree: Tree, folder: str, names: Iterable[str]) -> list[str]:
     """The files that these module names mean in a folder. Installed packages are left out."""
     endings = ("", *SCRIPT_SUFFIXES, *(f"/index{suffix}" for suffix in SCRIPT_SUFFIXES))

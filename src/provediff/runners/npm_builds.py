@@ -18,7 +18,7 @@ _BUILDS = ("build", "compile", "prepack", "prepublishOnly", "prepublish")
 _GENERATOR = re.compile(r"prisma generate|svelte-kit sync|(nuxt|nuxi|wxt) prepare|astro sync|fumadocs-mdx")
 # These write to git or to installed packages, which are not the checkout's own.
 _NEVER = re.compile(
-    r"husky|hook|^git\b|pre-commit|is-ci|only-allow|patch|\binstall\b|rebuild|node-gyp|--watch", re.I
+    r"husky|git-?hook|lefthook|ghooks|^git\b|pre-commit|is-ci|only-allow|\b(patch|install|rebuild)\b|node-gyp"
 )
 _FOR_LINTING = re.compile(r"lint|prettier|tsconfig|typescript-config")
 _RELATIVE_IMPORT = re.compile(

@@ -66,6 +66,12 @@ def test_invocations(project: Project, tree: Tree) -> list[Invocation]:
     return []
 
 
+def other_invocations(project: Project, tree: Tree) -> list[Invocation]:
+    """The runners that any script for unattended tests starts."""
+    names = (n for n in _scripts(tree, project.root) if n.startswith("test") and not _NOT_AN_ENTRY.search(n))
+    return [call for name in names for call in _invocations(project, tree, name)]
+
+
 def script_settings(project: Project, tree: Tree) -> list[TestSetting]:
     """One setting for `test` and for each script that leads to a runner."""
     file = join(project.root, "package.json")

@@ -1,11 +1,22 @@
 """Vitest. Our reporter adds a set-up file to each of its projects, so their configuration stays their own."""
 
+import re
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from provediff.model.project import Plan, Project
 from provediff.model.run import RunRequest
-from provediff.runners.js_flags import without_flags
+from provediff.model.tree import Tree, is_inside, join, relative
+from provediff.runners.js_flags import flag_values, without_flags
+from provediff.runners.js_globs import collects
 from provediff.runners.js_runner import JavaScriptRunner, launch
-from provediff.runners.npm_scripts import Invocation
+from provediff.runners.npm_commands import resolve
+from provediff.runners.npm_scripts import Invocation, other_invocations
 
 _SUFFIXES = ("ts", "mts", "cts", "js", "mjs", "cjs")
+_TEST = re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$")
 _MODES = ("run", "watch", "dev")
 _SWITCHES = {
     *("--", "--run", "--watch", "-w", "--no-watch", "--ui", "--open", "--standalone", "--update", "-u"),
@@ -27,6 +38,28 @@ class Vitest(JavaScriptRunner):
     )
     config_sections = tuple((f"vite.config.{suffix}", "test") for suffix in _SUFFIXES)
     setup_keys = ("setupFiles", "globalSetup")
+
+    def covering(self, plan: Plan, project: Project, tree: Tree, changed: Sequence[str]) -> Plan:
+        def verdicts(call: Invocation, file: str) -> set[bool | None]:
+            usual = [name for name in self.config_files if join(project.root, name) in tree.paths]
+            named = flag_values(call.args, self.config_flags) or usual
+            return {collects(tree, resolve(project.root, name), file) for name in named} or {None}
+
+        calls = msgspec.json.decode(plan.options["calls"], type=list[Invocation])
+        files = [relative(f, project.root) for f in changed if is_inside(f, project.root) and _TEST.search(f)]
+        left = [file for file in files if all(verdicts(call, file) == {False} for call in calls)]
+        more = []
+        for call in other_invocations(project, tree) if left else ():
+            is_plain = call.program == self.name and not any(map(_TEST.search, call.args))
+            if own := [file for file in left if is_plain and verdicts(call, file) == {True}]:
+                more.append(replace(call, args=(*call.args, *own)))
+                left = [file for file in left if file not in own]
+        if not more:
+            return plan
+        # One side may lack the files, and a selection may leave one command with nothing.
+        calls = [replace(call, args=(*call.args, "--passWithNoTests")) for call in (*calls, *more)]
+        options = plan.options | {"calls": msgspec.json.encode(calls).decode()}
+        return replace(plan, args=calls[0].args, options=options)
 
     def arguments(self, request: RunRequest, call: Invocation) -> list[str]:
         args = without_flags(call.args, _SWITCHES | (_COVERAGE if request.selection else set()), _VALUED)

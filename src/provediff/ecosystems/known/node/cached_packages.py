@@ -18,7 +18,7 @@ from provediff.ecosystems.known.node.versions import numbers
 from provediff.ecosystems.links import entries
 from provediff.host.cache import Entry, delete_folder
 from provediff.model.errors import SetupError, UnavailableError
-from provediff.model.tree import read_text, relative
+from provediff.model.tree import join, read_text, relative
 
 _CONCEDED = {
     "script": "without install scripts",
@@ -95,7 +95,7 @@ class _Installation:
 
     def _tool(self) -> tuple[Tool, bool]:
         stage, runtime = self._stage, self._workshop.runtime
-        settings = read_text(stage.tree, f"{stage.top}/.yarnrc.yml".lstrip("/"))
+        settings = read_text(stage.tree, join(stage.top, ".yarnrc.yml"))
         own_yarn = re.search(r"^yarnPath: *[\"']?([^\s\"']*?(\d+\.\d+\.\d+)?\.c?js)", settings, re.M)
         for manager in self._managers():
             as_pinned = manager is stage.manager
@@ -137,7 +137,7 @@ class _Installation:
                 raise self._error(tool, kind, said)
             conceded.add(step)
             self._workshop.request.say(
-                f"the install failed; trying again {_CONCEDED.get(step, 'not frozen')}"
+                f"trying again {_CONCEDED.get(step, 'not frozen')}, after: {said[:200]}"
             )
             for root in (stage.top, *stage.members):
                 delete_folder(self._entry / root / "node_modules")

@@ -17,11 +17,11 @@ _SIGNS: dict[Kind, str] = {
     r"|no compatible signature|supply-chain polic\w+ check|blocked by minimum-release-age|security scanner)",
     "script": r"ELIFECYCLE|IGNORED_BUILDS|YN0009|npm (error|ERR!) command (sh|\S*cmd)"
     r"|node_modules\S*: Command failed|install script from .* exited|install: Failed",
-    "unreachable": r"ENOTFOUND|EAI_AGAIN|ECONNRE(FUSED|SET)|ETIMEDOUT|ENETUNREACH|ENOTCACHED|ENOSPC|EACCES"
+    "unreachable": r"ENOTFOUND|EAI_AGAIN|ECONNRE(FUSED|SET)|TIMEDOUT|ENETUNREACH|ENOTCACHED|ENOSPC|EACCES"
     r"|\bE(40[137]|429|5\d\d)\b|FETCH_(40[137]|429|5\d\d)|META_FETCH_FAIL|NO_OFFLINE"
     r"|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)|CERT_HAS_EXPIRED|YN0041"
     r"|(?:Request failed \W*|Response Code: | - )(40[137]|429|5\d\d)\b|ConnectionRefused"
-    r"|Could not resolve host|Could not read from remote",
+    r"|Could not resolve host|Could not read from remote|socket hang up|SOCKET_?TIMEOUT",
     "lock": r"OUTDATED_LOCKFILE|LOCKFILE_(CONFIG_MISMATCH|BREAKING|MISSING)|BROKEN_LOCKFILE|YN0028|EUSAGE"
     r"|lockfile needs to be updated|lockfile is frozen",
     "peers": r"ERESOLVE|PEER_DEP_ISSUES",

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.known.node.declared import Declared, top_of
 from provediff.ecosystems.known.node.runtime import Runtime, choose_runtime
-from provediff.ecosystems.known.node.staleness import fit, has_install, installed
+from provediff.ecosystems.known.node.staleness import fit, has_install, installed, too_old_for
 from provediff.ecosystems.layout import upwards
 from provediff.model.errors import NotInstalledError, RefusedError, SetupError
 from provediff.model.tree import join
@@ -31,8 +32,9 @@ def choose_install(request: SetupRequest, own: Declared) -> Install:
         unknown = set(request.new_imports())
         unknown = unknown and unknown - own.names
         found = (n for n in unknown if any(installed(n, each / root, each) for each in (source, repository)))
-        origin += f"; {runtime.shortfall}" if runtime.shortfall else ""
-        return Install(runtime, source, origin, missing, tuple(sorted(found)))
+        shortfall = runtime.shortfall or too_old_for(request.plan.runner, source, root, runtime.version)
+        origin += f"; {shortfall}" if shortfall else ""
+        return Install(replace(runtime, shortfall=shortfall), source, origin, missing, tuple(sorted(found)))
 
     is_pnp = any((repository / own.top / name).exists() for name in (".pnp.cjs", ".pnp.js"))
     is_own = not is_pnp and bool(has_install(repository, root, own.top))

@@ -15,6 +15,7 @@ from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.canonical import digest
 from provediff.ecosystems.installing import cached_install, downloads, run_installer
 from provediff.ecosystems.known.node import manifests
+from provediff.ecosystems.known.node.declared import top_of
 from provediff.ecosystems.known.node.failures import diagnose
 from provediff.ecosystems.known.node.locks import Manager
 from provediff.ecosystems.known.node.runtime import Runtime
@@ -22,6 +23,7 @@ from provediff.ecosystems.known.node.versions import allows
 from provediff.ecosystems.layout import table
 from provediff.model.errors import RefusedError, UnavailableError
 from provediff.model.run import Output
+from provediff.model.tree import join
 
 Concession = Literal["lock", "script", "peers", "engine"]
 
@@ -120,7 +122,10 @@ class Workshop:
             if not version and (failure := diagnose(output))[0] == "refused":
                 raise refusal(manager.name, failure[1])
         package = "@yarnpkg/cli-dist" if manager.is_berry else manager.name
-        key = digest([package, manager.version, manager.checksum])[:16]
+        # What one project's registry serves must not become another's package manager.
+        settings = _registry_file(self.request, top_of(self.request.project), ".npmrc") or b""
+        registry = [each.hex() for each in re.findall(rb"(?m)^.*registry.*", settings)]
+        key = digest([package, manager.version, manager.checksum, *registry])[:16]
         held = cached_install(
             self.request, "node-tools", key, lambda to: self._fetch(package, manager, to)
         ).path
@@ -139,10 +144,13 @@ class Workshop:
         if not npm:
             raise UnavailableError(f"Neither {manager.name} nor npm is on PATH.", f"Install {manager.name}.")
         (folder / "package.json").write_text("{}")
-        write_registry_files(self.request, self.request.project.workspace or "", folder, (".npmrc",))
+        write_registry_files(self.request, top_of(self.request.project), folder, (".npmrc",))
         wanted = f"{package}@{manager.version or 'latest'}"
 
+        mirror = os.environ.get("COREPACK_NPM_REGISTRY")
+
         def ask(*words: str) -> None:
+            words += (f"--registry={mirror}",) if mirror else ()
             if (output := self.run([npm, *words], folder, folder)).exit_code != 0:
                 kind, said = diagnose(output)
                 if kind == "refused":
@@ -160,15 +168,17 @@ class Workshop:
 
 
 def write_registry_files(request: SetupRequest, top: str, folder: Path, names: Sequence[str]) -> None:
-    """The project's, or else those that the user keeps out of git."""
     for name in names:
-        own = request.repository / top / name
-        content = request.tree.read(f"{top}/{name}".lstrip("/"))
-        is_tracked = request.other and f"{top}/{name}".lstrip("/") in request.other.paths
-        if content is None and not is_tracked and own.is_file() and not own.is_symlink():
-            content = own.read_bytes()
-        if content is not None:
+        if (content := _registry_file(request, top, name)) is not None:
             (folder / name).write_bytes(content)
+
+
+def _registry_file(request: SetupRequest, top: str, name: str) -> bytes | None:
+    """The project's, or else the one that the user keeps out of git."""
+    path, own = join(top, name), request.repository / top / name
+    if path in request.tree.paths or (request.other and path in request.other.paths):
+        return request.tree.read(path)
+    return own.read_bytes() if own.is_file() and not own.is_symlink() else None
 
 
 def refusal(name: str, said: str) -> RefusedError:

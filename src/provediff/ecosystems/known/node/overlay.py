@@ -60,6 +60,7 @@ def attach_install(install: Install, request: SetupRequest, projects: Sequence[P
         build=request.plan.groundwork,
         missing=install.missing,
         undeclared=install.undeclared,
+        shortfall=install.runtime.shortfall,
     )
 
 

@@ -54,7 +54,8 @@ class Runtime(Struct, frozen=True):
     def home(self) -> str:
         """With its libraries and its npm, unless it shares its prefix with the user's other files."""
         prefix = Path(self.program).parent.parent
-        return str(prefix) if (prefix / "include" / "node").is_dir() else self.folder
+        is_shared = Path.home().is_relative_to(prefix) or prefix == Path.home() / ".local"
+        return str(prefix) if not is_shared and (prefix / "include" / "node").is_dir() else self.folder
 
 
 def choose_runtime(tree: Tree, root: str) -> Runtime:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from provediff.ecosystems.known.node import manifests
 from provediff.ecosystems.known.node.declared import Declared
-from provediff.ecosystems.known.node.versions import allows
+from provediff.ecosystems.known.node.versions import allows, numbers
 from provediff.ecosystems.layout import table, upwards
 
 _RUNNERS = ("vitest", "jest", "mocha", "react-scripts")
@@ -87,6 +87,14 @@ def _broken_runner(source: Path, root: str, direct: dict[str, str], runner: str)
             _manifest(found), "optionalDependencies"
         )
         yield from (name for name in sorted(needs) if not installed(name, real, Path(real.anchor)))
+
+
+def too_old_for(runner: str, source: Path, root: str, version: str) -> str:
+    """A sentence, if the installed runner needs a newer Node.js than this."""
+    found = installed(runner, source / root, source) if runner in _RUNNERS else None
+    spec = str(table(_manifest(found), "engines").get("node", "")) if found else ""
+    is_old = numbers(version) < numbers(spec) and not allows(spec, version)
+    return f"Node.js {version} is older than the {spec} that {runner} asks for" if is_old else ""
 
 
 def has_install(source: Path, root: str, top: str) -> str | None:
