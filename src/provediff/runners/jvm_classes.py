@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from provediff.formats.jvm_sources import SUFFIXES, in_main_tree, package_of, types_in, without_comments
-from provediff.model.run import Place, RunRequest, TestId
+from provediff.model.run import Place, RunRequest, Selection, TestId
 from provediff.model.tree import is_inside, read_text
 
 CODE = (*SUFFIXES, ".groovy", ".scala")
@@ -37,16 +37,12 @@ class Classes:
 
     def selected(self) -> Iterator[tuple[str, str, str]]:
         """The file, class and method of all that is selected. Without a method, it is the whole class."""
-        selection = self._request.selection
-        for file in selection.files if selection else ():
+        selection = self._request.selection or Selection(())
+        for file in selection.files:
             if not file.endswith(CODE) or file not in self._request.tree.paths:
                 continue
-            tests = (
-                [test.name.partition("#") for test in selection.tests if test.file == file]
-                if selection
-                else []
-            )
-            methods = {(owner, name.partition("[")[0]) for owner, _, name in tests}
+            names = (test.name.split("#", 1) for test in selection.tests if test.file == file)
+            methods = {(name[0], name[-1].partition("[")[0]) for name in names}
             if methods and all(method.isidentifier() for _, method in methods):
                 for owner, method in sorted(methods):
                     yield file, self._qualified(file, owner.replace(".", "$")), method

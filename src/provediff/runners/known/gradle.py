@@ -29,7 +29,7 @@ _WENT_WRONG = re.compile(r"\* What went wrong:\n(.*?)\n\s*\* Try:", re.DOTALL)
 
 
 class _Event(Struct):
-    event: Literal["start", "result", "problem"]
+    event: Literal["start", "result", "exit", "problem"]
     folder: str = ""
     owner: str = ""
     name: str = ""
@@ -94,10 +94,8 @@ class GradleRunner(Runner):
         events = list(_events(output))
         problems = [event.message for event in events if event.event == "problem"]
         problems += [" ".join(said.split()) for said in _WENT_WRONG.findall(text)] if output.exit_code else []
-        sightings = _sightings(request, events, has_crashed=bool(problems))
-        report = build_report(
-            request, sightings, output.exit_code == 0 and not problems, "\n".join(problems[:1])
-        )
+        finished = output.exit_code == 0 and not problems and all(each.event != "exit" for each in events)
+        report = build_report(request, _sightings(request, events), finished, "\n".join(problems[:1]))
         return with_compile_errors(request, report, text) if output.exit_code else report
 
 
@@ -107,7 +105,7 @@ def _events(output: Output) -> Iterator[_Event]:
             yield msgspec.json.decode(line, type=_Event)
 
 
-def _sightings(request: RunRequest, events: list[_Event], has_crashed: bool) -> list[Sighting]:
+def _sightings(request: RunRequest, events: list[_Event]) -> list[Sighting]:
     running: dict[tuple[str, str, str], _Event] = {}
     ended: list[_Event] = []
     for event in events:
@@ -117,7 +115,7 @@ def _sightings(request: RunRequest, events: list[_Event], has_crashed: bool) -> 
         elif event.event == "result":
             running.pop(key, None)
             ended.append(event)
-        elif has_crashed and ended and ended[-1].outcome == "skip":
+        elif event.event == "exit" and ended and ended[-1].outcome == "skip":
             # Gradle calls the test that took its JVM down skipped.
             last = ended.pop()
             running[last.folder, last.owner, last.name] = last

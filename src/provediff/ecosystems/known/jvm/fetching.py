@@ -20,8 +20,8 @@ from provediff.host.locks import file_lock
 from provediff.model.errors import NotInstalledError, SetupError
 from provediff.model.tree import Tree, is_inside, read_text
 
-# A short-lived JVM gains nothing from the optimising compiler or a concurrent collector.
-QUICK_START = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1"
+# A short-lived JVM gains nothing from the optimising compiler. Without it, javac needs a deeper stack.
+QUICK_START = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -Xss16m"
 _BUILD_FILE = re.compile(
     r"(?:^|/)(?:pom\.xml|\.mvn/.*|gradle(?:-wrapper)?\.(?:properties|lockfile))$|\.(?:gradle(?:\.kts)?|versions\.toml)$"
 )
@@ -63,7 +63,8 @@ def fetch(request: SetupRequest, tool: Tool) -> list[str]:
     except _UnfinishedError as error:
         way = error.args[0]
     # The other side's build files come along with its test settings, and here nothing can be fetched later.
-    if request.sandboxed and (other := request.other):
+    other = request.other
+    if request.sandboxed and other and _key(request, tool, other) != _key(request, tool, request.tree):
         with contextlib.suppress(_UnfinishedError, SetupError):
             _fetch_once(request, tool, other, lambda: _download_for(request, tool, other))
     return _start(way, folder, tool)
@@ -76,19 +77,22 @@ def distribution_name(request: SetupRequest, properties: str) -> str:
     return found[1] if found else "none"
 
 
-def _fetch_once(request: SetupRequest, tool: Tool, tree: Tree, download: Callable[[], str]) -> str:
+def _key(request: SetupRequest, tool: Tool, tree: Tree) -> str:
     own = sorted(path for path in tree.paths if is_inside(path, request.project.root))
     # The parts that run tests are fetched only for a module that has some.
     tested = {path.partition("src/")[0] for path in own if path.endswith(SUFFIXES) and in_test_tree(path)}
     files = {path: read_text(tree, path) for path in own if _BUILD_FILE.search(path)}
-    key = digest([files, sorted(tested), request.plan.args, str(tool.home), shutil.which(tool.program)])
+    return digest([files, sorted(tested), request.plan.args, str(tool.home), shutil.which(tool.program)])[:24]
 
+
+def _fetch_once(request: SetupRequest, tool: Tool, tree: Tree, download: Callable[[], str]) -> str:
     def make(_: Path) -> str:
         # Maven does not lock its repository against another process.
         with file_lock(downloads(request, tool.program) / "fetching.lock"):
             return download()
 
-    return cached_install(request, tool.program, key[:24], make, lambda _: tool.home.is_dir()).note
+    key = _key(request, tool, tree)
+    return cached_install(request, tool.program, key, make, lambda _: tool.home.is_dir()).note
 
 
 def _download_for(request: SetupRequest, tool: Tool, tree: Tree) -> str:
