@@ -10,6 +10,11 @@ def main() -> None:
 
         print(f"provediff {__version__}")
         return
+    if arguments[:1] == ["hook"] and arguments[1:] and not {"-h", "--help"} & set(arguments):
+        from provediff.hooks.entry import serve
+
+        serve(arguments[1:])
+        return
     try:
         from provediff.cli.app import run
     except KeyboardInterrupt:

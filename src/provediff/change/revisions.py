@@ -40,6 +40,8 @@ def resolve(repository: Repository, options: Options) -> Revisions:
             raise _not_found(repository, f"{flag} {name} names no commit in this repository", fix)
     branch, tags = _branch_and_tags(repository)
     head = commits.get(head_name)
+    if options.since:
+        return Revisions(options.since.commit, head, None, "the starting point", branch, True, tags)
     if head is None:
         return Revisions(None, None, None, "an empty repository", branch, True, tags)
 

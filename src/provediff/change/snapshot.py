@@ -31,6 +31,8 @@ class Snapshot:
         self._source = repository
         self._tags = revisions.tags
 
+        if options.since:
+            store.borrow_objects(map(Path, options.since.object_folders))
         base_commit = revisions.base or store.write_commit(store.write_tree({}), None)
         head_commit = revisions.head or base_commit
         head, head_tree = self._committed(head_commit)

@@ -9,9 +9,17 @@ DEFAULT_PROBES = 40
 Progress = Callable[[str], None]  # told each step as it starts, from any thread
 
 
+class SavedTree(Struct, frozen=True):
+    """The files on disk at an earlier moment, as a commit that the user's repository may not have."""
+
+    commit: str
+    object_folders: tuple[str, ...] = ()  # absolute: where git finds what the repository lacks
+
+
 class Options(Struct, frozen=True, kw_only=True):
     base: str | None = None
     head: str | None = None
+    since: SavedTree | None = None  # in place of `base`, with `working`
     working: bool = False
     quick: bool = False
     runner: str | None = None

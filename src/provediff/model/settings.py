@@ -11,6 +11,7 @@ class HookSettings(Struct, frozen=True, rename="camel", forbid_unknown_fields=Tr
     max_retries: int = 3
     timeout_sec: float = 540
     base: str | None = None
+    ask_for_tests: bool = True
 
 
 class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):

@@ -60,11 +60,11 @@ def _settings_of_both_sides(
     except ProvediffError:
         base = (Settings(), None)  # the change may be what mends them
     if not head[1] and not base[1]:
-        head = base = load_settings(_files_on_disk(snapshot.repository, folder), folder)
+        head = base = load_settings(settings_on_disk(snapshot.repository, folder), folder)
     return {"base": base, "head": head}
 
 
-def _files_on_disk(repository: Path, folder: str) -> Tree:
+def settings_on_disk(repository: Path, folder: str) -> Tree:
     """Settings that are ignored, or not yet committed, belong to neither side."""
     parts = folder.split("/") if folder else []
     paths = (join("/".join(parts[:depth]), name) for depth in range(len(parts) + 1) for name in FILE_NAMES)

@@ -1,0 +1,68 @@
+"""What an adapter says about its agent. The defaults are the protocol that Claude Code began."""
+
+from __future__ import annotations
+
+import os
+
+from provediff.hooks.light_json import dumps
+
+Payload = dict[str, object]
+
+START_SECONDS = 30  # the agent's time limits, as `init` sets them
+END_SECONDS = 600
+
+
+class Event:
+    """`kind` is "start" or "end" of a turn, or "other"."""
+
+    def __init__(self, kind: str, session: str, folders: list[str], prompt: str = "") -> None:
+        self.kind = kind
+        self.session = session or "unnamed"
+        self.folders = [folder for folder in folders if folder and "\0" not in folder] or [os.getcwd()]
+        self.prompt = prompt
+
+
+class Agent:
+    name: str
+    title: str
+    start_event = "UserPromptSubmit"
+    end_event = "Stop"
+    project_variable = ""  # names the folder that the agent was started in
+
+    project_file: str
+    user_file: str  # inside `user_folder`
+    user_folder: str
+    user_folder_variable = ""
+    required: Payload = {}  # keys that its settings file must have
+    plugin = ""  # a file of ours in injected/, for an agent that takes no commands
+    approval: str  # what the user must still do
+
+    def caller(self, payload: Payload) -> Agent:
+        """Who really sent this."""
+        return self
+
+    def read(self, payload: Payload) -> Event:
+        """Raises ValueError for what is no event."""
+        name = text(payload, "hook_event_name")
+        if not name:
+            raise ValueError("it names no event")
+        kind = {self.start_event: "start", self.end_event: "end"}.get(name, "other")
+        folders = [text(payload, "cwd"), os.environ.get(self.project_variable, "")]
+        return Event(kind, text(payload, "session_id"), folders, text(payload, "prompt"))
+
+    def quiet(self, kind: str) -> str:
+        return "{}"
+
+    def tell_user(self, line: str) -> str:
+        return dumps({"systemMessage": line})
+
+    def send_back(self, reason: str) -> str:
+        return dumps({"decision": "block", "reason": reason})
+
+    def entry(self, command: str, seconds: int) -> Payload:
+        """An element of the list of hooks for an event."""
+        return {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+
+
+def text(payload: Payload, *keys: str) -> str:
+    return next((value for key in keys if isinstance(value := payload.get(key), str)), "")

@@ -1,0 +1,14 @@
+from provediff.hooks.agents.base import Agent
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    project_file = ".codex/hooks.json"
+    user_file = "hooks.json"
+    user_folder = "~/.codex"
+    user_folder_variable = "CODEX_HOME"
+    approval = "In Codex, trust the project and approve both hooks in /hooks. It skips them until you do."
+
+
+agent = Codex()

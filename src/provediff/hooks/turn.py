@@ -1,0 +1,122 @@
+"""Follows a conversation from turn to turn, and answers whatever needs no verification."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from provediff.hooks.agents.base import Event
+from provediff.hooks.stamp import find_top
+from provediff.hooks.state import Session, State
+
+FEEDBACK_MARK = "provediff checked your change"
+_SAME_STOP_NS = 600 * 10**9  # other hooks may run between our two
+_ABANDONED_NS = 6 * 3600 * 10**9
+
+
+class Call:
+    """One run of the hook."""
+
+    def __init__(self, route: str, seconds: float) -> None:
+        self.route = route  # the agent named on the command line
+        self.seconds = seconds  # how long that agent waits at the end of a turn
+        self.started_ns = time.time_ns()
+
+
+class Answer:
+    """With neither text, the turn goes on in silence."""
+
+    def __init__(self, to_user: str = "", to_agent: str = "") -> None:
+        self.to_user = to_user
+        self.to_agent = to_agent
+
+
+def answer(event: Event, call: Call) -> Answer:
+    place = _place(event) if event.kind != "other" else None
+    if place is None:
+        return Answer()
+    state, folder = place
+    lock = state.lock(event.session)
+    try:
+        session = state.session(event.session) or Session(folder)
+        result = Answer()
+        if event.kind == "start":
+            session = _start(state, session, folder, event.prompt)
+        elif not _is_second_firing(session, call):
+            result = _end(state, session, call)
+            session.route, session.answered_ns = call.route, time.time_ns()
+        state.save_session(event.session, session)
+        return result
+    finally:
+        os.close(lock)
+
+
+def _place(event: Event) -> tuple[State, str] | None:
+    """An agent that has wandered out of its project is still answerable for it."""
+    places = [(State(top), os.path.realpath(each)) for each in event.folders if (top := find_top(each))]
+    if event.kind == "end" and len({state.top for state, _ in places}) > 1:
+        known = (place for place in places if place[0].session(event.session) or _is_worktree(place[0].top))
+        return next(known, places[0])
+    return places[0] if places else None
+
+
+def _is_worktree(top: str) -> bool:
+    try:
+        with open(os.path.join(top, ".git"), "rb") as link:
+            return b"/worktrees/" in link.read()
+    except OSError:
+        return False
+
+
+def _start(state: State, session: Session, folder: str, prompt: str) -> Session:
+    if session.phase and FEEDBACK_MARK in prompt[:200]:  # our own words, given to the agent as a prompt
+        session.phase = "sent"
+        return session
+    if session.phase in ("open", "sent") and time.time_ns() - session.started_ns < _ABANDONED_NS:
+        return session  # interrupted or steered: the work so far is still unchecked
+
+    fresh = Session(folder)
+    fresh.phase = "open"
+    point = state.point_if_unchanged(folder)
+    if point is None:
+        from provediff.hooks.points import note_start
+
+        point = note_start(state, folder)
+    fresh.start = fresh.seen = point
+    if session.failing and (point == session.seen or _is_uncommitted(state, session.seen, point)):
+        # From a new starting point, the failure would pass for one that was always there.
+        fresh.start, fresh.seen, fresh.line = session.start, session.seen, session.line
+        fresh.failing = fresh.given_up = session.failing
+        fresh.sent_trees, fresh.asked = session.sent_trees, session.asked
+    return fresh
+
+
+def _is_uncommitted(state: State, earlier: str, later: str) -> bool:
+    from provediff.hooks.points import load_point
+
+    old, new = load_point(state, earlier), load_point(state, later)
+    return bool(old and new and old.head == new.head)
+
+
+def _is_second_firing(session: Session, call: Call) -> bool:
+    """Of one stop: it began before the first had answered, or comes from another agent's settings."""
+    now = time.time_ns()
+    if call.started_ns < session.answered_ns <= now:
+        return True
+    is_recent = now - session.answered_ns < _SAME_STOP_NS
+    return session.phase == "sent" and session.route != call.route and is_recent
+
+
+def _end(state: State, session: Session, call: Call) -> Answer:
+    if session.seen and state.point_if_unchanged(session.folder) == session.seen:
+        return end_unchanged(session)
+    from provediff.hooks.checking import check
+
+    return check(state, session, call)
+
+
+def end_unchanged(session: Session) -> Answer:
+    """The files are those that were last judged."""
+    is_untold = session.phase == "sent" or (session.phase == "open" and bool(session.failing))
+    session.phase = "ended"
+    return Answer(session.line if is_untold else "")
