@@ -8,7 +8,7 @@ from provediff.model.evidence import Cause
 _NAME = r"""['"`]?([\w$.:/\\@-]+)"""
 _MISSING_MODULE = re.compile(
     rf"(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)"
-    rf"|no required module provides package|cannot find module providing package"
+    rf"|no required module provides package|(?:cannot find|go.sum entry for) module providing package"
     rf"|Couldn't resolve the package"
     rf"|does not compile: package(?= [a-z0-9_.]+ does not exist)"
     rf"|Failed opening required|cannot load such file --|Could not resolve) {_NAME}"

@@ -53,7 +53,10 @@ class Ecosystem(ABC):
         """
 
     def for_other_tests(self, path: str, own: bytes, other: bytes) -> bytes | None:
-        """This side's manifest, with what the other side's tests need to build. None for no change."""
+        """This side's manifest, with what the other side's tests need to build. None for no change.
+
+        A file that one side lacks is empty there.
+        """
         return None
 
     def is_manifest(self, path: str) -> bool:

@@ -23,21 +23,19 @@ def not_fetched(request: SetupRequest, command: str, output: Output) -> SetupErr
 @contextmanager
 def as_for_other_tests(ecosystem: Ecosystem, request: SetupRequest, files: Iterable[str]) -> Iterator[bool]:
     """Meanwhile these files are as the other side's tests will find them. Says whether any differs."""
-    paths = {file: request.checkout / file for file in files}
-    saved = {path: path.read_bytes() for path in paths.values() if _is_plain(path)}
+    paths = {file: request.checkout / file for file in files if not (request.checkout / file).is_symlink()}
+    saved = {path: path.read_bytes() if path.is_file() else None for path in paths.values()}
     differs = False
     try:
         for file, path in paths.items():
-            own, other = request.tree.read(file), request.other.read(file) if request.other else None
-            if path in saved and own and other and (merged := ecosystem.for_other_tests(file, own, other)):
+            own, other = request.tree.read(file) or b"", request.other.read(file) if request.other else None
+            merged = ecosystem.for_other_tests(file, own, other) if other else None
+            if merged and merged != own and path.parent.is_dir():
                 path.write_bytes(merged)
-                differs |= merged != own
+                differs = True
         yield differs
     finally:
-        for path, content in saved.items():
-            if differs and _is_plain(path):
+        for path, content in saved.items() if differs else ():
+            path.unlink(missing_ok=True)
+            if content is not None:
                 path.write_bytes(content)
-
-
-def _is_plain(path: Path) -> bool:
-    return path.is_file() and not path.is_symlink()

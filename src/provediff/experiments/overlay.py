@@ -37,7 +37,7 @@ def crossing(code: Side, change: Change, analysis: Analysis, layouts: Mapping[Si
             elif given is not None or not setting.section:
                 borrowed.add(setting.file)
     for file in change.files:
-        if file.old_path == file.new_path and (manifest := _manifest_for_other_tests(file.path, host, donor)):
+        if manifest := _manifest_for_other_tests(file.path, host, donor):
             written[file.path] = manifest
         if file.old_path and file.new_path and file.path not in borrowed:
             ours, theirs = (file.old_path, file.new_path)[:: 1 if code == "base" else -1]

@@ -148,6 +148,8 @@ def test_the_other_sides_tests_bring_new_packages_but_no_new_versions():
     go, cargo = all_ecosystems()["go"], all_ecosystems()["cargo"]
     merged = go.for_other_tests("go.mod", b"require a v1.0.0\n", b"require (\na v1.1.0\nb v1.0.0\n)\n")
     assert merged == b"require a v1.0.0\nrequire b v1.0.0\n"
+    assert go.for_other_tests("go.sum", b"", b"b v1.0.0 h1:x\n").split() == [b"b", b"v1.0.0", b"h1:x"]
+    assert go.for_other_tests("go.mod", b"", b"require b v1.0.0\n") is None
     own = b'[package]\nname = "p"\n[dependencies]\na = "1"\n'
     manifest = cargo_manifest.parse(cargo.for_other_tests("Cargo.toml", own, own[:-4] + b'"2"\nb = "1"\n'))
     assert (manifest["dependencies"], manifest["dev-dependencies"]) == ({"a": "1"}, {"b": "1"})

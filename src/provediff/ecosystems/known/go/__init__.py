@@ -51,7 +51,7 @@ class GoModules(Ecosystem):
         """Adds the modules that only the other side requires. Those of both keep this side's versions."""
         if basename(path) == "go.sum":
             added = sorted(set(decode(other).splitlines()) - set(decode(own).splitlines()))
-        elif basename(path) == "go.mod":
+        elif basename(path) == "go.mod" and own:
             known = {words[0] for verb, words in directives(decode(own)) if verb == "require" and words}
             added = [
                 " ".join([verb, *words])
