@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.formats.locations import strip_escapes
