@@ -22,9 +22,11 @@ _NEVER = re.compile(
 )
 _FOR_LINTING = re.compile(r"lint|prettier|tsconfig|typescript-config")
 _RELATIVE_IMPORT = re.compile(
-    r"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.\.?(?:/[^"'\n?]*)?|[@~]/[^"'\n?]+)["']"""
+    r"""(?:from|import|require)\s*\(?\s*["'](\.\.?(?:/[^"'\n?]*)?|[@~]/[^"'\n?]+)["']"""
 )
 _FOLLOWS_TSCONFIG = re.compile(r"tsconfig-?paths|pathsToModuleNameMapper|nxViteTsPaths|\btsx\s", re.I)
+_TEST_PATH = re.compile(r"(^|[/._-])(tests?|specs?)[/._-]")
+_ASIDE = re.compile(r"(^|/)(node_modules|_*fixtures_*|examples?|docs|bench\w*|\.\w+)/")
 _USUAL_CONDITIONS = ("node", "import", "require", "default")
 
 
@@ -156,30 +158,30 @@ class _Groundwork:
         name = str(manifest(self._tree, root).get("name"))
         own = [resolve(root, target) for target in self._entries(root)] if self._is_unbuilt(root) else []
         by_name = re.compile(rf"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']{re.escape(name)}["'/]""")
-        for path in self._sources(root):
-            text = read_text(self._tree, path)
-            is_test = bool(re.search(r"(^|[/._-])(tests?|specs?)[/._-]", path))
+        targets: dict[str, bool] = {}  # whether a test imports it
+        members = tuple(folder + "/" for folder in self._members.values() if root == self._top)
+        for path in (path for path in self._sources(root) if not path.startswith(members)):
+            text, is_test = read_text(self._tree, path), bool(_TEST_PATH.search(path))
             if own and is_test and by_name.search(text) and not self._is_aliased(name):
                 yield from own
             for module in set(_RELATIVE_IMPORT.findall(text)):
                 start = posixpath.dirname(path) if module[0] == "." else join(root, "src")
                 target = resolve(start, module if module[0] == "." else module[2:])
-                if target == root:
-                    yield from own if is_test else ()
-                elif is_inside(target, root) and not self._exists(target) and self._is_ignored(target):
-                    is_output = re.match(r"/?(dist|build|out|lib)(/|$)", target.removeprefix(root))
-                    yield from [target] if is_test or not is_output else ()
+                targets[target] = is_test or targets.get(target, False)
+        for target, by_a_test in targets.items():
+            if target == root:
+                yield from own if by_a_test else ()
+            elif is_inside(target, root) and not self._exists(target) and self._is_ignored(target):
+                is_output = re.match(r"/?(dist|build|out|lib)(/|$)", target.removeprefix(root))
+                yield from [target] if by_a_test or not is_output else ()
 
     def _sources(self, root: str) -> Iterator[str]:
-        for path in self._tree.paths:
-            is_aside = path.endswith(SCRIPT_SUFFIXES) and re.search(
-                r"(^|/)(node_modules|_*fixtures_*|examples?|docs|bench\w*|\.\w+)/", path.removeprefix(root)
-            )
-            if is_aside is None and is_inside(path, root):
-                yield path
+        start = root and root + "/"
+        inside = (path for path in self._tree.paths if path.startswith(start))
+        return (p for p in inside if p.endswith(SCRIPT_SUFFIXES) and not _ASIDE.search(p[len(start) :]))
 
     def _has_tests(self, folder: str) -> bool:
-        return any(re.search(r"[/._-](tests?|specs?)[/._-]", p[len(folder) :]) for p in self._sources(folder))
+        return any(_TEST_PATH.search(path[len(folder) :]) for path in self._sources(folder))
 
     def _exists(self, path: str) -> bool:
         return bool(resolve_modules(self._tree, "", [path, re.sub(r"\.[cm]?jsx?$", "", path)]))
