@@ -109,7 +109,7 @@ def _deliver(session: Session, now: Point, settings: HookSettings, receipt: Rece
     failures = [finding for finding in receipt.findings if finding.severity == "fail"]
     questions = [each for each in receipt.findings if each.severity == "warn" and each.id in _QUESTIONED]
     questions = [each for each in questions if settings.ask_for_tests and each.id not in session.asked]
-    session.failing = [_identity(finding) for finding in failures]
+    session.failing = [each for finding in failures for each in _identities(finding)]
     session.line = messages.for_user(receipt, path)
     if failures:
         is_news = not set(session.failing) <= set(session.given_up)
@@ -124,6 +124,8 @@ def _deliver(session: Session, now: Point, settings: HookSettings, receipt: Rece
         session.asked = session.asked + [each.id for each in questions]
         return _send_back(session, now, messages.for_agent(questions, path))
     session.phase = "ended"
+    if not failures:
+        session.retries = 0  # for an agent that never tells us of the next turn's start
     return Answer(session.line)
 
 
@@ -137,5 +139,7 @@ def _send_back(session: Session, now: Point, text: str) -> Answer:
     return Answer(to_agent=text)
 
 
-def _identity(finding: Finding) -> str:
-    return f"{finding.id} {finding.file} {finding.title}"
+def _identities(finding: Finding) -> list[str]:
+    """One finding may list several tests, each before its message."""
+    lines = (finding.detail or finding.title).split("\n")
+    return [f"{finding.id} {finding.file} {line.partition(': ')[0][:200]}" for line in lines]

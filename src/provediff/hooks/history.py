@@ -15,8 +15,8 @@ def arrived_at(repository: Repository, start: str | None, moves: int) -> str | N
     """The commit of other people's that the last `moves` built on, if that is no longer `start`."""
     if moves <= 0:
         return None
-    log = repository.git.lines("rev-list", "--walk-reflogs", f"-{moves}", "--format=%H %gs", "HEAD", "--")
-    entries = [line.split(" ", 1) for line in log if not line.startswith("commit ")]
+    log = ("log", "--walk-reflogs", "--no-show-signature", f"-{moves}", "--format=%H %gs", "HEAD", "--")
+    entries = [line.split(" ", 1) for line in repository.git.lines(*log)]
     own = [commit for commit, action in entries if action.startswith("commit") and "(merge)" not in action]
     for commit, action in entries:
         if not _brings_commits(repository, action):

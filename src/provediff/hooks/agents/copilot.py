@@ -24,8 +24,10 @@ class Copilot(Agent):
         if not session:
             raise ValueError("it names no session")
         kind = "start" if "prompt" in payload else "other"
-        if text(payload, "stopReason", "stop_reason") and not text(payload, "agentName", "agent_name"):
+        if text(payload, "stopReason", "stop_reason"):
             kind = "end"
+        if text(payload, "parentAgentId", "parent_agent_id"):
+            kind = "other"  # a subagent's work is checked with its parent's
         return Event(kind, session, [text(payload, "cwd")], text(payload, "prompt"))
 
     def tell_user(self, line: str) -> str:
