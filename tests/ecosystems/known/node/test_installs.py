@@ -138,3 +138,12 @@ def test_a_stale_install_is_replaced_for_that_side_only(registry, tmp_path):
     assert new.loads("@lab/scale") == "1.1.0"
     assert new.origin.endswith("in place of your node_modules, which has @lab/scale 1.0.0, not ^1.1")
     assert record(tmp_path / "user") == before
+
+
+def test_a_release_tool_that_the_registry_lost_is_left_out(registry, tmp_path):
+    registry.publish("@lab/changeset-notes", "1.0.0")
+    del registry.pages["@lab/changeset-notes/-/changeset-notes-1.0.0.tgz"]
+    files = manifest({"@lab/scale": "2"}, devDependencies={"@lab/changeset-notes": "1"})
+    side = Side(tmp_path, registry.settings | files)
+    assert side.loads("@lab/scale") == "2.0.0"
+    assert "without release tools" in side.origin

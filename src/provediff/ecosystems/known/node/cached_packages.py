@@ -24,6 +24,7 @@ _CONCEDED = {
     "script": "without install scripts",
     "peers": "ignoring peer conflicts",
     "engine": "ignoring engines",
+    "gone": "without release tools",
 }
 _OLDER_PNPM = (10, 9)
 
@@ -124,7 +125,7 @@ class _Installation:
             f"--filter={{./{relative(root, stage.top)}}}..." for root in stage.only if tool.name == "pnpm"
         ]
         while True:
-            self._write(with_extra, as_pinned and "engine" not in conceded)
+            self._write(with_extra, as_pinned and "engine" not in conceded, "gone" in conceded)
             output = self._workshop.run([*tool.install(conceded), *only], self._folder, self._entry, tool)
             if output.exit_code == 0:
                 return conceded
@@ -133,6 +134,9 @@ class _Installation:
             if kind == "refused":
                 raise refusal(tool.name, said)
             steps = [] if kind == "unreachable" else [kind, "lock", *(["script"] if kind == "other" else [])]
+            if kind == "gone":  # trying again helps only if the package is no longer asked for
+                steps = [kind] if stage.release_tools() else []
+                conceded.add("lock")
             if not (step := next((s for s in steps if s not in conceded and tool.can(s)), None)):
                 raise self._error(tool, kind, said)
             conceded.add(step)
@@ -144,7 +148,7 @@ class _Installation:
 
     def _error(self, tool: Tool, kind: str, said: str) -> SetupError:
         cause = f"{tool.name} could not install the packages: {said}"
-        if kind == "unreachable":
+        if kind in ("unreachable", "gone"):
             return UnavailableError(cause, "Check the network and your registry settings.")
         shortfall = self._workshop.runtime.shortfall
         if kind == "engine" or (
@@ -156,8 +160,9 @@ class _Installation:
         where = f" in {self._stage.top}" if self._stage.top else ""
         return SetupError(cause, f"Make `{tool.name} install` work{where}, then verify again.")
 
-    def _write(self, with_extra: bool, as_pinned: bool) -> None:
-        for path, content in self._stage.files(with_extra, as_pinned).items():
+    def _write(self, with_extra: bool, as_pinned: bool, is_lean: bool = False) -> None:
+        left_out = self._stage.release_tools() - set(self._workshop.request.imports()) if is_lean else set()
+        for path, content in self._stage.files(with_extra, as_pinned, left_out).items():
             (self._entry / path).parent.mkdir(parents=True, exist_ok=True)
             (self._entry / path).write_bytes(content)
         absent = [name for name in REGISTRY_FILES if self._folder / name not in entries(self._folder)]

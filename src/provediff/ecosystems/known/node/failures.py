@@ -6,7 +6,7 @@ from typing import Literal
 from provediff.formats.locations import strip_escapes
 from provediff.model.run import Output
 
-Kind = Literal["refused", "script", "unreachable", "lock", "peers", "engine", "other"]
+Kind = Literal["refused", "script", "gone", "unreachable", "lock", "peers", "engine", "other"]
 
 # The first that matches counts. A script comes before the network, which may be why it failed.
 _SIGNS: dict[Kind, str] = {
@@ -17,6 +17,7 @@ _SIGNS: dict[Kind, str] = {
     r"|no compatible signature|supply-chain polic\w+ check|blocked by minimum-release-age|security scanner)",
     "script": r"ELIFECYCLE|IGNORED_BUILDS|YN0009|npm (error|ERR!) command (sh|\S*cmd)"
     r"|node_modules\S*: Command failed|install script from .* exited|install: Failed",
+    "gone": r"(FETCH_404|\b404 Not Found).*\.tgz|\.tgz.*404 Not Found|\.tgz - 404",
     "unreachable": r"ENOTFOUND|EAI_AGAIN|ECONNRE(FUSED|SET)|TIMEDOUT|ENETUNREACH|ENOTCACHED|ENOSPC|EACCES"
     r"|\bE(40[137]|429|5\d\d)\b|FETCH_(40[137]|429|5\d\d)|META_FETCH_FAIL|NO_OFFLINE"
     r"|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)|CERT_HAS_EXPIRED|YN0041"

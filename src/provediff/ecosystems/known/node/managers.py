@@ -25,7 +25,7 @@ from provediff.model.errors import RefusedError, UnavailableError
 from provediff.model.run import Output
 from provediff.model.tree import join
 
-Concession = Literal["lock", "script", "peers", "engine"]
+Concession = Literal["lock", "script", "peers", "engine", "gone"]
 
 _VARIABLES = {
     "CI": "true",
@@ -54,6 +54,7 @@ _COMMANDS: dict[str, tuple[str, str, dict[Concession, str]]] = {
             "script": "--ignore-scripts",
             "peers": "--config.strict-peer-dependencies=false",
             "engine": "--config.engine-strict=false",
+            "gone": "--config.allow-unused-patches=true --config.allow-non-applied-patches=true",
         },
     ),
     "yarn": (
@@ -77,12 +78,12 @@ class Tool(Struct, frozen=True):
         return "berry" if Manager(self.name, self.version, "").is_berry else self.name
 
     def can(self, concession: str) -> bool:
-        return concession == "lock" or concession in _COMMANDS[self.kind][2]
+        return concession in ("lock", "gone") or concession in _COMMANDS[self.kind][2]
 
     def install(self, concessions: Set[str]) -> list[str]:
         frozen, free, flags = _COMMANDS[self.kind]
         words = (free if "lock" in concessions else frozen).split()
-        words += [flag for concession, flag in flags.items() if concession in concessions]
+        words += [word for each, flag in flags.items() if each in concessions for word in flag.split()]
         if self.kind == "berry" and self.version.startswith("2."):
             words = [word.replace("--mode=skip-build", "--skip-builds") for word in words]
         return [*self.argv, *words]

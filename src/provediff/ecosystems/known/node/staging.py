@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from provediff.ecosystems.canonical import digest
@@ -24,6 +24,9 @@ _KEPT = (
 )
 _PATH = re.compile(r"[\w@.~/%+-]+\.(?:patch|diff|tgz|tar\.gz|c?js|pem|crt)\b")
 _PATCHER = re.compile(r"(?<![\w-])(patch-package|ts-patch (?:install|patch))\b[\w ./=-]*")
+_RELEASE_TOOL = re.compile(
+    r"changeset|semantic-release|release-it|commitlint|commitizen|husky|lint-staged|typedoc"
+)
 _COMMAND = b"#!/usr/bin/env node\n"
 
 
@@ -50,12 +53,16 @@ class Stage:
         can_filter = self.manager.name == "pnpm" and aside and aside.isdisjoint(used)
         self.only = [root for root in (top, *members) if root not in aside] if can_filter else []
 
-    def files(self, with_extra: bool, as_pinned: bool) -> dict[str, bytes]:
+    def files(self, with_extra: bool, as_pinned: bool, left_out: Set[str]) -> dict[str, bytes]:
         files = {path: self.tree.read(path) or b"" for path in (*self._inputs(), *self._offline_copies())}
         for root, manifest in self._manifests.items():
             kept = _kept(manifest)
             if with_extra and root in self.extra:
                 kept["devDependencies"] = {**table(kept, "devDependencies"), **self.extra[root]}
+            if left_out:
+                kept["devDependencies"] = {
+                    n: s for n, s in table(kept, "devDependencies").items() if n not in left_out
+                }
             if not as_pinned:
                 kept = {
                     key: value for key, value in kept.items() if key not in ("packageManager", "devEngines")
@@ -67,6 +74,10 @@ class Stage:
                 start = (self.tree.read(path) or b"").partition(b"\n")[0]
                 files.setdefault(path, start + b"\n" if start.startswith(b"#!") else _COMMAND)
         return files
+
+    def release_tools(self) -> set[str]:
+        names = (name for each in self._manifests.values() for name in table(each, "devDependencies"))
+        return set(filter(_RELEASE_TOOL.search, names))
 
     def key(self) -> str:
         declared = {root: _kept(manifest) | {"version": ""} for root, manifest in self._manifests.items()}
