@@ -26,9 +26,9 @@ SCRIPT = [
     [
         ("claude", ["claude"], True),
         ("codex", ["codex"], False),
-        ("gemini", ["gemini"], False),
-        ("copilot", ["copilot"], False),
-        ("copilot", ["copilot", "claude"], False),
+        ("gemini", ["gemini"], True),
+        ("copilot", ["copilot"], True),
+        ("copilot", ["copilot", "claude"], True),
         ("opencode", ["opencode"], True),
     ],
     ids=["claude", "codex", "gemini", "copilot", "both-files", "opencode"],
@@ -83,6 +83,5 @@ def test_an_agent_that_breaks_a_test_is_sent_back_and_finishes_once_it_is_fixed(
         -3000:
     ]
     assert all(words in heard[2] for words in ("test_late", "20 != 0", "provediff last --recheck"))
-    (tmp_path / "said").write_text(said)
     assert "provediff PASS" in said or not shows_line
     assert "1 test proves this change" in run("provediff", "last")
