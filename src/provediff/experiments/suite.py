@@ -90,7 +90,8 @@ def _try_example_variables(matrix: Matrix, trial: Trial) -> None:
         return
     matrix.say(f"retrying with the values in {file}")
     matrix.defaults = variables
-    if _passes(matrix.suite("head", trial.selection)) > _passes(trial):
+    retry = matrix.suite("head", trial.selection)
+    if (_passes(retry), retry.finished) > (_passes(trial), trial.finished):
         raise NewDefaultsError(file, variables)
     matrix.defaults = {}
 
