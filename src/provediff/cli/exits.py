@@ -6,6 +6,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,10 +14,19 @@ from provediff import __version__
 from provediff.cli.streams import complain
 from provediff.model.errors import ProvediffError
 
+if TYPE_CHECKING:
+    from provediff.model.receipt import Receipt
+
 OK = 0
 FAILED = 1
 UNUSABLE = 2  # bad usage, nothing to verify, no environment, or a bug of ours
 _SIGNALLED = 128  # plus the signal's number, as shells report it
+
+
+def for_receipt(receipt: "Receipt", strict: bool) -> int:
+    if receipt.setup_failed:
+        return UNUSABLE
+    return FAILED if receipt.verdict == "fail" or (strict and receipt.verdict == "warn") else OK
 
 
 def guarded(action: Callable[[], int]) -> int:

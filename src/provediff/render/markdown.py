@@ -3,16 +3,19 @@
 import re
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from provediff.model.receipt import Finding, Receipt
 from provediff.render import summary
 from provediff.render.summary import ProofGroup
-from provediff.render.text import printable, printable_lines
+from provediff.render.text import clip, printable, printable_lines
 
 # Backslashes do not stop a forge from linking @names, #numbers and addresses. Code spans do.
 _PLAIN_WORD = re.compile(
     r"""[("']?(?!GH-)(?:[^\W_]+(?:[-'][^\W_]+)*|\d[\d,.]*\d)[)"'.,;:?!]*""", re.IGNORECASE
 )
 _WORD = re.compile(r"`[^`]+`[.,;:]?(?!\S)|\S+")
+_MISSES = {"unexecuted": "no test runs", "executed": "a break goes unnoticed at"}
 _OTHER_PROOFS = {
     "does-not-constrain": "Pass without the change too",
     "failing": "Fail with the change",
@@ -20,26 +23,68 @@ _OTHER_PROOFS = {
 }
 
 
-def to_markdown(receipt: Receipt) -> str:
-    findings = [block for finding in summary.ordered_findings(receipt) for block in _finding(finding)]
-    sections = {
-        "Findings": "\n\n".join(findings),
-        "What proves the change": "\n".join(map(_proof, summary.proof_groups(receipt, "proves-change"))),
+def to_markdown(receipt: Receipt, limit: int | None = None) -> str:
+    """`limit` is in bytes. Items are left out whole, so that no cut leaves a code span open."""
+    text = _page(receipt, _sections(receipt))
+    if limit is None or len(text.encode()) <= limit:
+        return text
+    receipt = replace(receipt, findings=tuple(map(_shortened, receipt.findings)))
+    sections = _sections(receipt)
+    total = sum(map(len, sections.values()))
+    small = {title: [i for i in items if len(i.encode()) <= limit // 4] for title, items in sections.items()}
+    most = max(map(len, small.values()))
+    while True:
+        kept = {title: items[:most] for title, items in small.items()}
+        left_out = total - sum(map(len, kept.values()))
+        note = f", leaving out {summary.count(left_out, 'item')}" if left_out else ""
+        text = f"{_page(receipt, kept)}\nShortened to fit{note}.\n"
+        if len(text.encode()) <= limit or not most:
+            return text
+        most = most * 3 // 4
+
+
+def _sections(receipt: Receipt) -> dict[str, list[str]]:
+    return {
+        "Findings": ["\n\n".join(_finding(finding)) for finding in summary.ordered_findings(receipt)],
+        "What proves the change": [*map(_proof, summary.proof_groups(receipt, "proves-change"))],
         **{
-            title: "\n".join(map(_test, summary.proof_groups(receipt, verdict)))
+            title: [*map(_test, summary.proof_groups(receipt, verdict))]
             for verdict, title in _OTHER_PROOFS.items()
         },
-        "Review these first": "\n".join(
+        "Changed lines that no test holds": _misses(receipt),
+        "Review these first": [
             f"- {code(risk.file)}: {prose(', '.join(risk.reasons))}" for risk in receipt.risks
-        ),
-        "Not checked": "\n".join(f"- {prose(gap)}" for gap in receipt.not_checked),
+        ],
+        "Not checked": [f"- {prose(gap)}" for gap in receipt.not_checked],
     }
+
+
+def _page(receipt: Receipt, sections: dict[str, list[str]]) -> str:
     blocks = [
         f"## provediff {receipt.verdict.upper()}: {prose(summary.reason(receipt))}",
         " · ".join(map(prose, summary.facts(receipt))),
-        *(f"### {title}\n\n{body}" for title, body in sections.items() if body),
     ]
+    for title, items in sections.items():
+        if items:
+            blocks += [f"### {title}", ("\n\n" if title == "Findings" else "\n").join(items)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _shortened(finding: Finding) -> Finding:
+    return replace(finding, title=clip(finding.title, 300), detail=clip(finding.detail or "", 1500))
+
+
+def _misses(receipt: Receipt) -> list[str]:
+    """A line for each file. Findings quote only the first few misses."""
+    files: dict[str, dict[str, list[str]]] = {}
+    for region in receipt.regions:
+        if meaning := _MISSES.get(region.status):
+            lines = f"{region.start}-{region.end}" if region.end > region.start else str(region.start)
+            files.setdefault(region.file, {}).setdefault(meaning, []).append(lines)
+    return [
+        f"- {code(file)}: " + "; ".join(f"{meaning} {', '.join(lines)}" for meaning, lines in kinds.items())
+        for file, kinds in files.items()
+    ]
 
 
 def code(text: str) -> str:

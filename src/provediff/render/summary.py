@@ -43,6 +43,12 @@ def next_step(finding: Finding) -> str:
     return finding.next_step or (CATALOGUE[finding.id].next_step if finding.id in CATALOGUE else "")
 
 
+def explanation(finding: Finding) -> str:
+    """The fact, the evidence and the next step, for where a finding stands alone."""
+    step = next_step(finding) if finding.severity != "info" else ""
+    return "\n".join(filter(None, (finding.title, finding.detail, step and f"Next: {step}")))
+
+
 def reason(receipt: Receipt) -> str:
     """Why the verdict is what it is, in one line."""
     findings = ordered_findings(receipt)

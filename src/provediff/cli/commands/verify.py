@@ -14,6 +14,7 @@ from provediff.model.options import DEFAULT_PROBES, Options
 from provediff.model.receipt import Receipt
 from provediff.render.json import to_json
 from provediff.render.markdown import to_markdown
+from provediff.render.sarif import to_sarif
 from provediff.render.summary import next_step
 
 _PATH = click.Path(readable=False)  # for shell completion; we check paths ourselves
@@ -45,6 +46,7 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")
 @click.option("--receipt-md", metavar="FILE", type=_PATH, help="Also write the receipt as Markdown.")
 @click.option("--receipt-html", metavar="FILE", type=_PATH, help="Also write a page that shows the diff.")
+@click.option("--receipt-sarif", metavar="FILE", type=_PATH, help="Also write the findings as SARIF 2.1.0.")
 @click.option(
     "--output-tail",
     is_flag=True,
@@ -56,6 +58,7 @@ def command(
     receipt_json: str | None,
     receipt_md: str | None,
     receipt_html: str | None,
+    receipt_sarif: str | None,
     **options: Any,
 ) -> int:
     """Check whether any test proves a change.
@@ -77,7 +80,12 @@ def command(
 
     # A place that cannot be written to must not cost the result in the others.
     errors = []
-    for name, render in ((receipt_json, to_json), (receipt_md, to_markdown), (receipt_html, to_page)):
+    for name, render in (
+        (receipt_json, to_json),
+        (receipt_md, to_markdown),
+        (receipt_html, to_page),
+        (receipt_sarif, to_sarif),
+    ):
         try:
             if name is not None:
                 save_receipt(name, render(receipt))
@@ -92,9 +100,7 @@ def command(
         errors.append(_setup_error(receipt))
     for problem in errors:
         complain(problem.cause, problem.fix)
-    if errors:
-        return exits.UNUSABLE
-    return exits.FAILED if receipt.verdict == "fail" or (strict and receipt.verdict == "warn") else exits.OK
+    return exits.UNUSABLE if errors else exits.for_receipt(receipt, strict)
 
 
 def _setup_error(receipt: Receipt) -> ProvediffError:

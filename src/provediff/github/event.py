@@ -1,0 +1,63 @@
+"""What started the workflow."""
+
+import json
+import os
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from provediff.model.errors import ProvediffError
+
+# These run with the base repository's secrets and write access, whoever wrote the code.
+_PRIVILEGED = ("pull_request_target", "workflow_run")
+
+
+class Repository(Struct, frozen=True):
+    full_name: str = ""
+    default_branch: str = ""
+
+
+class Branch(Struct, frozen=True):
+    ref: str
+    sha: str
+    repo: Repository | None = None  # None once a fork is deleted
+
+
+class PullRequest(Struct, frozen=True):
+    number: int
+    base: Branch
+    head: Branch
+
+    @property
+    def is_from_fork(self) -> bool:
+        return self.head.repo != self.base.repo
+
+
+class MergeGroup(Struct, frozen=True):
+    base_sha: str
+
+
+class Event(Struct, frozen=True):
+    name: str
+    repository: Repository = Repository()
+    pull_request: PullRequest | None = None
+    merge_group: MergeGroup | None = None
+    ref: str | None = None
+    before: str | None = None  # for a push
+
+
+def read_event() -> Event:
+    name = os.environ.get("GITHUB_EVENT_NAME", "")
+    if name in _PRIVILEGED:
+        raise ProvediffError(
+            f"provediff runs the change's code, and the {name} event would give that code your secrets.",
+            "Start this workflow on pull_request instead.",
+        )
+    try:
+        payload = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+        return msgspec.convert({**payload, "name": name}, Event)
+    except (KeyError, OSError, ValueError, TypeError, msgspec.MsgspecError) as error:
+        raise ProvediffError(
+            f"Cannot read the workflow's event: {error}", "Outside GitHub Actions, use `provediff verify`."
+        ) from None
