@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-import os
 import re
+import sys
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -63,7 +63,7 @@ def launch(request: RunRequest, runner: str, modules: Sequence[str], options: di
 
 
 def warm_process(request: RunRequest, runner: str) -> Command | None:
-    if not hasattr(os, "fork"):
+    if sys.platform == "win32":  # no fork
         return None
     name, python = _own_name(request, runner), request.environment.tools.get("python", "python3")
     return Command(
@@ -76,7 +76,7 @@ def warm_process(request: RunRequest, runner: str) -> Command | None:
 
 def _own_name(request: RunRequest, runner: str) -> str:
     """Projects share a checkout's cache."""
-    return f"{request.cache}/{runner}-{hashlib.sha256(os.fsencode(request.project.root)).hexdigest()[:8]}"
+    return f"{request.cache}/{runner}-{hashlib.sha256(ascii(request.project.root).encode()).hexdigest()[:8]}"
 
 
 def _import_path(request: RunRequest) -> dict[str, str]:
