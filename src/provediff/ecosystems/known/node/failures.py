@@ -49,4 +49,4 @@ def diagnose(output: Output) -> tuple[Kind, str]:
 
 def _quoted(lines: list[str]) -> str:
     text = " ".join(re.sub(r"^npm (error|ERR!) ", "", line) for line in lines)
-    return re.sub(r"//[^/@\s]+@", "//", text)[:500]
+    return re.sub(r"//[^/@\s]+@", "//", " ".join(text.split()))[:500]
