@@ -22,7 +22,7 @@ from provediff.experiments.suite import (
 from provediff.experiments.trial import HUNG, Trial, select
 from provediff.model.change import Side
 from provediff.model.errors import NotInstalledError, UnavailableError
-from provediff.model.evidence import UNKNOWN, Gap, HeadTest, Observation, ProjectEvidence
+from provediff.model.evidence import MACHINE_CAUSES, UNKNOWN, Gap, HeadTest, Observation, ProjectEvidence
 from provediff.model.project import Environment
 from provediff.model.run import Selection, TestId
 
@@ -61,9 +61,9 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
         return _with_environments(evidence, matrix)
     suite = settle(matrix, matrix.pace)
     lineage = Lineage(assignment.edits, old_tests.results(), suite.trial.results.values())
-    failed = suite.trial.failing()
-    matrix.confirm("head", "head", suite.trial, [t for t in failed if suite.trial.observe(t).message != HUNG])
     before = _before(matrix, suite.trial, lineage)
+    doubtful = [t for t in suite.trial.failing() if not _was_seen_twice(t, suite.trial, before, on_base)]
+    matrix.confirm("head", "head", suite.trial, doubtful)
     on_base.finish(suite.trial)
     histories = {
         test.id: test
@@ -96,10 +96,19 @@ def _before(matrix: Matrix, suite: Trial, lineage: Lineage) -> Trial | None:
     is_blocked = any(suite.tests.role(test.file) == "support" for test in failing if not test.name)
     trial = matrix.trial("base", "base", suite.selection if is_blocked else select(failing))
     # One that fails alone on base may only need its neighbours, as it had them on head.
-    if lonely := [test for test in failing if test.name and trial.observe(test).failed]:
+    seen = {test: trial.observe(test) for test in failing if test.name}
+    if lonely := [test for test in seen if seen[test].failed and seen[test].cause not in MACHINE_CAUSES]:
         together = matrix.trial("base", "base", Selection(select(lonely).files))
         trial.results |= {test: together.results[test] for test in lonely if test in together.results}
     return trial
+
+
+def _was_seen_twice(test: TestId, suite: Trial, before: Trial | None, on_base: OnBase) -> bool:
+    """A hang has been rerun already, and what this machine lacks on both sides needs no third wait."""
+    seen = suite.observe(test)
+    earlier = (on_base.observe(test), before.observe(test) if before else UNKNOWN)
+    is_shared = seen.cause in MACHINE_CAUSES and any(each.cause == seen.cause for each in earlier)
+    return is_shared or seen.message.endswith(HUNG)
 
 
 def _head_tests(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from provediff.experiments.matrix import Matrix
 from provediff.experiments.trial import Trial, select
-from provediff.model.evidence import UNKNOWN, Observation
+from provediff.model.evidence import MACHINE_CAUSES, UNKNOWN, Observation
 from provediff.model.run import Selection, TestId
 
 _NOT_THERE = Observation("error", "This project does not exist on base.", "name", loaded=False)
@@ -46,15 +46,16 @@ class OnBase:
                 if due:
                     trial.results |= self.matrix.trial("base", "head", select(due)).results
             self._examine(trial)
-        if not self.matrix.assignment.is_new and not any(self.observe(test).failed for test in passing):
+        is_proven = any(self.observe(test).failed for test in passing)
+        if suite.finished and passing and not is_proven and not self.matrix.assignment.is_new:
             self._run_old_tests()
 
     def _run_old_tests(self) -> None:
         assignment = self.matrix.assignment
         done = {file for trial in self.trials if trial.selection for file in trial.selection.files}
-        # Beside a suite that ran out of time, only the tests that it got to are worth running.
+        # Beside a suite that ran out of time, only the tests that ran in its place are worth running.
         pace = self.matrix.pace
-        ran = {test.file for test in pace.results} if pace else None
+        ran = {test.file for test in pace.results if pace.covers(test)} if pace else None
         files = [file for file in assignment.reaching if file not in done and (ran is None or file in ran)]
         if assignment.needs_proof and files:
             self.matrix.say("running the old tests that reach the change on base")
@@ -70,6 +71,8 @@ class OnBase:
         failed = [test for test in trial.failing() if test.name and test not in self.examined]
         if pace:
             failed = [test for test in failed if pace.observe(test).outcome == "pass"]
+        else:  # what this machine lacks most likely fails head too, so that can wait until it is known
+            failed = [test for test in failed if trial.observe(test).cause not in MACHINE_CAUSES]
         self.examined.update(failed)
         self.matrix.confirm("base", "head", trial, failed)
         doubtful = [t for t in failed if t not in trial.flaky and trial.observe(t).cause != "name"]

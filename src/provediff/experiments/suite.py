@@ -65,7 +65,8 @@ def settle(matrix: Matrix, trial: Trial) -> HeadSuite:
             matrix.pace = again
             note = f"The suite failed once with no test to blame, and not when rerun: {trial.trouble()}"
             suite = HeadSuite(again, "finished", suite.is_whole, notes=[note])
-    if suite.status != "finished" and not matrix.assignment.is_new:
+    # A suite that was stopped amid healthy tests is only too long, and base's would be too.
+    if suite.status not in ("finished", "timed-out") and not matrix.assignment.is_new:
         suite.base = base_suite(matrix, suite.trial.selection)
     return suite
 
@@ -118,6 +119,11 @@ def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
             suite.status, suite.is_whole = "finished", False
             suite.notes.append(f"The tests after the one that hung: the suite was stopped at {limit}.")
             return
+    elif not assignment.is_new:
+        # No test can be named, so only base can tell a hang from a long suite.
+        suite.base = base_suite(matrix, trial.selection)
+        if suite.base and suite.base.status != "timed-out":
+            return
     matrix.pace = None
     everything = set(trial.tests.test_files(assignment.project.root))
     changed = set(assignment.changed_tests["head"])
@@ -126,7 +132,7 @@ def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
             continue
         matrix.say("the suite ran out of time; running the affected tests")
         narrow = matrix.suite("head", Selection(tuple(sorted(files))))
-        if _status(narrow) == "finished" and trial.results:
+        if _status(narrow) == "finished":
             narrow.results = trial.results | narrow.results
             matrix.pace = suite.trial = narrow
             suite.status, suite.is_whole = "finished", False
