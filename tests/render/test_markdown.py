@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from provediff.model.receipt import Finding, Region
 from provediff.render.markdown import prose, to_markdown
 from tests.render.receipts import REGRESSED, SKIPPED, proving, receipt, saying
 
@@ -47,3 +48,14 @@ def test_the_users_text_makes_no_markup_link_or_mention(parts):
         for token in block.children or ():
             assert token.type in {"text", "code_inline", "strong_open", "strong_close"}
             assert token.type != "text" or not any(mark in token.content for mark in ("@", "#", "www.", "<"))
+
+
+def test_the_lines_that_no_test_holds_take_one_line_for_each_file():
+    statuses = {(3, 5): "unexecuted", (7, 7): "proven", (9, 9): "unexecuted", (12, 12): "executed"}
+    text = to_markdown(receipt(regions=tuple(Region("a.py", *at, status) for at, status in statuses.items())))
+    assert text.endswith("\n- `a.py`: no test runs 3-5, 9; a break goes unnoticed at 12\n")
+
+
+def test_one_huge_finding_is_cut_and_not_dropped():
+    text = to_markdown(receipt(Finding("suite-failing", "fail", "It broke", detail="x\n" * 50_000)), 10_000)
+    assert "It broke" in text and text.endswith("\nShortened to fit.\n") and len(text) <= 10_000
