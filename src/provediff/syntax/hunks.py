@@ -66,7 +66,7 @@ class Side:
         self.parameters: defaultdict[Owner, list[str]] = defaultdict(list)
         self._paint_definitions()
         self.defined = set(self.owners)
-        has_code = set()
+        has_code: set[int] = set()
         for node in (*source.root.walk(), *source.comments):
             self._binders.update(grammar.binds(node) if node.children else ())
             if not node.children and node is not source.root:

@@ -124,7 +124,7 @@ class Sites:
     def _candidates_on(self, statement: Statement, lines: list[int]) -> list[Candidate]:
         """Those that start on these lines, or else on its first. Cached for a table with many edits."""
         if statement not in self._candidates:
-            self._candidates[statement] = by_line = {}
+            by_line = self._candidates.setdefault(statement, {})
             for candidate in self._breaker.candidates(statement.node):
                 by_line.setdefault(candidate.node.line, []).append(candidate)
         by_line = self._candidates[statement]
