@@ -1,7 +1,9 @@
 """Base and head, fixed at one moment: later edits on disk do not reach them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -56,6 +58,15 @@ class Snapshot:
         }
         files = self._changed_files(base_tree, base)
         self.change = Change(base_commit, head_commit, head_ref, files, uncommitted)
+
+    @cached_property
+    def committed_at(self) -> int | None:
+        """When head was committed, in seconds since 1970. None for the files on disk."""
+        if self.change.head_ref == WORKING_TREE:
+            return None
+        lines = self._store.git.lines("cat-file", "commit", self.change.head)
+        found = (re.fullmatch(r"committer .*> (\d{1,10}) [+-]\d+", line) for line in lines)
+        return next((int(match[1]) for match in found if match), None)
 
     def tree(self, side: Side) -> Tree:
         return self._versions[side].tree

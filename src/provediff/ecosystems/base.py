@@ -30,6 +30,7 @@ class SetupRequest(Struct, frozen=True):
     is_stopping: Callable[[], bool] = bool
     held: ExitStack = field(default_factory=ExitStack)  # closed when the verification ends
     side: Side = "head"
+    committed_at: Callable[[], int | None] = lambda: None  # head's time, as in Snapshot
 
 
 class Ecosystem(ABC):

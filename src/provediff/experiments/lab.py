@@ -181,5 +181,6 @@ class Benches:
             self._lab.stopping.is_set,
             self._lab.held,
             side=code,
+            committed_at=lambda: self._lab.snapshot.committed_at,
         )
         return self._ecosystem.attach(request)

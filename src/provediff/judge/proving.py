@@ -6,7 +6,7 @@ from typing import Literal
 from provediff.judge.regions import findings as region_findings
 from provediff.judge.regions import misses
 from provediff.judge.suite import has_results
-from provediff.judge.wording import count, finding, gist, listed, name_of, with_message, within
+from provediff.judge.wording import LACKS, count, finding, gist, listed, name_of, with_message, within
 from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence, Region
 from provediff.model.receipt import Failure, Finding, Proof
 
@@ -90,6 +90,9 @@ def _not_proven(code: ChangedCode, tests: Sequence[HeadTest], regions: Sequence[
         why = f"{name_of(skipped[0].id)} might, but it is skipped on this machine"
         why += f": {gist(skipped[0].head)}" if skipped[0].head.message else "."
         step = "Verify on a machine where that test runs."
+    elif blocked := [test for test in edited if test.head.failed and test.head.cause in LACKS]:
+        why = f"{name_of(blocked[0].id)} might, but it cannot run here: {LACKS[blocked[0].head.cause]}."
+        step = "Provide what is missing and verify again."
     elif hollow := [test for test in tests if test.proves]:
         why = f"{name_of(hollow[0].id)} fails on base, but {hollow[0].hollow}."
         step = "Make the test run the changed code and check what it gives."

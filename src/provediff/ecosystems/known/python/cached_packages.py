@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from provediff.ecosystems.known.python.needs import Need
 from provediff.model.errors import SetupError
 
 _DOES_NOT_BUILD = re.compile(r"Failed to (download and )?build|no wheels|no usable wheels", re.IGNORECASE)
+_OLD_AFTER_SECONDS = 30 * 24 * 3600
 _FIX = "Correct the requirement, or install the project's packages into .venv."
 
 
@@ -43,7 +45,8 @@ def install_packages(request: SetupRequest, python: Interpreter, order: Order) -
     # What is required is no part of the key: the sides share an install although base requires less.
     listed = sorted({(need.text, need.is_frozen) for need in needs})
     pins = {name: (pin.version, pin.url, pin.hashes) for name, pin in order.lock.pins.items()}
-    inputs = [listed, sorted(archives), pins, sorted(set(order.constraints)), order.settings]
+    inputs: list[object] = [listed, sorted(archives), pins, sorted(set(order.constraints)), order.settings]
+    inputs += [] if pins else [_as_of(request)]
     key = digest([*inputs, python.executable, python.version])[:24]
 
     def make(folder: Path) -> str:
@@ -76,8 +79,11 @@ class _Attempts:
         if reason := self._installer.run("venv", "--no-project", "--python", self._python.executable, "venv"):
             raise _failure(reason)
         steps = {"locked": f"as in {order.lock.file}"} if order.lock.pins else {}
+        if not steps and _as_of(self._request):
+            steps["dated"] = "as declared, in the versions of the commit's day"
+        is_locked = "locked" in steps
         steps["declared"] = (
-            f"unlocked, as those in {order.lock.file} cannot be installed" if steps else "as declared"
+            f"unlocked, as those in {order.lock.file} cannot be installed" if is_locked else "as declared"
         )
         everything = [*order.required, *order.optional]
         for step in list(steps):
@@ -126,11 +132,20 @@ class _Attempts:
         self._installer.write("requirements.txt", "\n".join(unnamed))
         arguments = ["--python", str(python_in(self._venv)), "-c", "constraints.txt"]
         arguments += ["-r", "pyproject.toml", "-r", "requirements.txt"]
+        arguments += ["--exclude-newer", _as_of(self._request)] if step == "dated" else []
         reason = self._installer.install(*arguments, requirements=named)
         # No later step may get around a failed check, and none helps when the registry does not answer.
         if "hash mismatch" in reason.lower() or (is_unreachable(reason) and not any(n.url for n in needs)):
             raise _failure(reason)
         return reason
+
+
+def _as_of(request: SetupRequest) -> str:
+    """For an old commit, its time: releases made since may break what worked then. Else empty."""
+    seconds = request.committed_at()
+    if seconds is None or time.time() - seconds < _OLD_AFTER_SECONDS:
+        return ""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def _failure(reason: str) -> SetupError:
