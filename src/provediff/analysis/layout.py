@@ -78,6 +78,15 @@ class Layout:
         """The files that load any of these, however indirectly, by known imports and implicit support."""
         return closure((file for path in paths for file in self._loaders(path)), self._loaders)
 
+    def nearest_tests(self, path: str) -> set[str]:
+        """The test files with the shortest chain of imports to the file."""
+        seen, ring = {path}, {path}
+        while ring := {file for loaded in ring for file in self._loaders(loaded)} - seen:
+            if tests := {file for file in ring if self.role(file) == "test"}:
+                return tests
+            seen |= ring
+        return set()
+
     def reaching(self, paths: Collection[str]) -> set[str]:
         """The test files that may run any of these files. Errs on the side of including."""
         graph = self._graph

@@ -22,7 +22,7 @@ class Assignment(Struct, frozen=True):
     edits: tuple[TestEdit, ...]
     changed_tests: dict[Side, tuple[str, ...]]  # files with tests to run on the other side's code
     reaching: tuple[str, ...]  # head's test files that can run changed code
-    nearest: tuple[str, ...]  # those of them that import it
+    nearest: tuple[str, ...]  # those of them that import it most directly
     changed_edits: Edits  # those that its tests can vouch for
     needs_proof: bool
     way_changed: bool  # test settings differ, so any of base's tests may have been switched off

@@ -35,7 +35,7 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
         elif suite and has_results(project):
             if suite.counts.scope == "changed" and not project.notes:
                 yield f"Tests{place} that the change cannot affect."
-            if suite.canary == "absent":
+            if suite.canary == "absent" and suite.status == "finished":
                 yield f"Whether {project.runner} reports failures truly{place}: no canary could be planted."
 
 

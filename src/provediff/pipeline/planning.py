@@ -149,7 +149,7 @@ class _Planner:
             comparison.tests.edits,
             {"head": own(comparison.tests.head_files), "base": own(comparison.tests.base_files)},
             reaching=own(head.reaching(changed) | lost_imports),
-            nearest=own(file for file in head.importers(changed) if head.role(file) == "test"),
+            nearest=own({file for path in changed for file in head.nearest_tests(path)}),
             changed_edits=replace(edits, edits=tuple(e for e in edits.edits if _touches(e, vouched_for))),
             needs_proof=bool(vouched_for),
             way_changed=way_changed,
