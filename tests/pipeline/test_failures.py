@@ -1,6 +1,9 @@
 import pytest
 
+import provediff
 from tests.library import FILES, SOURCE, TESTS, Library, findings
+from tests.repos import Repo
+from tests.toolchains import need
 
 
 def extra_test(*lines):
@@ -122,3 +125,17 @@ def test_a_suite_that_is_too_long_falls_back_to_the_nearest_tests(tmp_path):
 
     assert (receipt.verdict, receipt.tests.scope) == ("pass", "changed")
     assert "whole suite" in receipt.not_checked[0]
+
+
+def test_a_timeout_names_the_service_whose_refusal_the_client_swallowed(tmp_path):
+    need("node", "bwrap")
+    waits = """require("node:test")("pings", { timeout: 1500 }, () => new Promise((resolve) => {
+      setTimeout(() => {}, 2000);
+      require("node:net").connect(6379, "127.0.0.1", resolve).on("error", () => {});
+    }));"""
+    repo = Repo(tmp_path / "queue", {"package.json": '{"scripts": {"test": "node --test"}}', "a.js": ""})
+    repo.write({"test/ping.test.js": waits}).commit()
+    receipt = provediff.verify(repo.path, sandbox=True)  # its own loopback, where nothing listens
+
+    assert findings(receipt) == {"already-failing": "warn"}
+    assert "Redis" in receipt.findings[0].detail

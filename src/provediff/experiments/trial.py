@@ -55,7 +55,7 @@ class Trial:
         if not self.run:
             return ""
         if self.run.exit_code is None:
-            return failures.refused_service(self.run.tail) or "it did not finish in time"
+            return self._refused_service() or "it did not finish in time"
         report = self.run.report
         rejected = dict.fromkeys(error.message for error in report.load_errors if not report.built)
         said = "\n".join(rejected) or report.problem or failures.last_words(self.run.tail)
@@ -85,6 +85,11 @@ class Trial:
         is_local = partial(self.tests.is_local_module, origin.file if origin else file)
         return failures.cause_of(message, self._line(origin), self.absent, is_local)
 
+    def _refused_service(self) -> str:
+        return (
+            failures.refused_service("\n".join((*self.run.report.refused, self.run.tail))) if self.run else ""
+        )
+
     def _blocking_error(self) -> LoadError | None:
         """A set-up file that did not load, and so kept every test from running."""
         if self.results:
@@ -95,8 +100,8 @@ class Trial:
         self, test: TestId, is_fail: bool, message: str, frames: tuple[Place, ...], loaded: bool = True
     ) -> Observation:
         # Many clients retry for ever, so the test only times out, and the refusal is in the output.
-        is_timeout = self.run and re.match(r".*(?i:timed out|timeout)", message)
-        if service := failures.refused_service(self.run.tail if self.run and is_timeout else message):
+        is_timeout = re.match(r".*(?i:timed out|timeout)", message)
+        if service := self._refused_service() if is_timeout else failures.refused_service(message):
             message = f"{service} {message}"
         place = _last(frame for frame in frames if frame.file == test.file) or _last(
             frame for frame in frames if self.tests.role(frame.file) in ("test", "support")

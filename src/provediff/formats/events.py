@@ -46,6 +46,7 @@ class Event(Struct, frozen=True):
         "unmeasured",
         "hit",
         "outlived",
+        "refused",
     ]
     file: str = ""
     name: str = ""
@@ -90,6 +91,7 @@ def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
         finished=0 < kinds["begin"] <= kinds["end"] and not running,
         interrupted=tuple(running),
         canary="passed" if "pass" in canaries else "failed" if "fail" in canaries else "absent",
+        refused=tuple(sorted({event.message for event in of("refused")})),
         forged=tuple(map(test_id, of("forged"))),
         problem="\n".join(dict.fromkeys(strip_escapes(event.message) for event in of("problem"))),
         coverage=_coverage(request, events, results),

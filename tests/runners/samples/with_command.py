@@ -12,4 +12,7 @@ SAMPLE = replace(
     runner="command",
     settings=Settings(command=PYTEST + " --junitxml=out/report.xml {files}", junit="out/*.xml"),
     lacks=frozenset({"canary", "defined-at", "select-tests"}),
+    covered=None,
+    fails_fast=False,
+    same_size_break=None,
 )

@@ -23,6 +23,17 @@ function emit(event, fields) {
   write(stream, event, fields);
 }
 
+// Clients that retry for ever swallow a refused connection, and their tests only time out.
+const refused = new Set();
+require("node:diagnostics_channel").subscribe?.("net.client.socket", ({ socket }) => {
+  socket.once(require("node:events").errorMonitor, (error) => {
+    const { code, port } = error?.errors?.[0] ?? error ?? {};
+    if (code !== "ECONNREFUSED" || refused.has(port)) return;
+    refused.add(port);
+    emit("refused", { message: `connect ECONNREFUSED localhost:${port}` });
+  });
+});
+
 // A worker's account of one test file, which is all we have if the run is killed. At the run's end the
 // reporter replaces it with results in the order of definition, so that tests sharing a name keep their order.
 class Draft {

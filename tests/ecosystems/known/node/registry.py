@@ -37,7 +37,7 @@ class Registry:
 
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server.server_port}/"
-        self.settings = {".npmrc": f"@lab:registry={self.url}\n"}
+        self.settings = {".npmrc": f"@lab:registry={self.url}\nfetch-retries=0\n"}
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
 
     def publish(self, name, version, is_intact=True, **fields):
