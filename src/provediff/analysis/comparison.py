@@ -1,7 +1,7 @@
 """Sorts the changed files by role, and compares each with its old self."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,6 +40,7 @@ def compare(
     removed = frozenset().union(*(source.removed_names for source in sources))
     # A name that one file lost and another gained has moved, and so have its tests' subjects.
     tests = compare_tests([*test_side, *with_inline_tests], base, head, removed - added)
+    tests = _with_unrecognised(tests, test_side, base, head)
     analysis = Analysis(
         sources=tuple(sources),
         tests=tests.edits,
@@ -48,6 +49,25 @@ def compare(
         unparsed=tests.unparsed,
     )
     return Comparison(analysis, tests)
+
+
+def _with_unrecognised(
+    tests: TestComparison, files: Sequence[FileChange], base: Layout, head: Layout
+) -> TestComparison:
+    """A changed file whose tests are written in a way that we cannot read still runs on the other side."""
+
+    def unread(side: Layout, paths: Iterable[str | None]) -> Iterator[str]:
+        for path in paths:
+            outline = side.outline(path) if path and side.role(path) == "test" else None
+            if path and outline and not any(piece.kind == "test" for piece in outline.pieces):
+                yield path
+
+    in_place = (file.old_path for file in files if file.new_path in (file.old_path, None))
+    return replace(
+        tests,
+        head_files=tuple(sorted({*tests.head_files, *unread(head, (file.new_path for file in files))})),
+        base_files=tuple(sorted({*tests.base_files, *unread(base, in_place)})),
+    )
 
 
 def _split_role_changes(files: Sequence[FileChange], base: Layout, head: Layout) -> Iterator[FileChange]:

@@ -60,7 +60,13 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
         evidence = replace(evidence, base_suite=None if assignment.is_new else base_suite(matrix, None))
         return _with_environments(evidence, matrix)
     suite = settle(matrix, matrix.pace)
-    lineage = Lineage(assignment.edits, old_tests.results(), suite.trial.results.values())
+    added = {file.path for file in matrix.lab.snapshot.change.files if not file.old_path}
+    lineage = Lineage(
+        assignment.edits,
+        old_tests.results(),
+        suite.trial.results.values(),
+        added & {*assignment.changed_tests["head"]},
+    )
     before = _before(matrix, suite.trial, lineage)
     doubtful = [t for t in suite.trial.failing() if not _was_seen_twice(t, suite.trial, before, on_base)]
     matrix.confirm("head", "head", suite.trial, doubtful)

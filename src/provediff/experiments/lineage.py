@@ -1,7 +1,7 @@
 """Ties the results of base's tests to those of head's, through the tests as written."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Literal
 
 from provediff.analysis.locate import Locator
@@ -14,8 +14,13 @@ _Family = TestCase | str  # the written test, or the file where that is unknown
 
 class Lineage:
     def __init__(
-        self, edits: Sequence[TestEdit], base: Iterable[TestResult], head: Iterable[TestResult]
+        self,
+        edits: Sequence[TestEdit],
+        base: Iterable[TestResult],
+        head: Iterable[TestResult],
+        added_files: Container[str],
     ) -> None:
+        self._added_files = added_files
         self._by_old = {edit.old: edit for edit in edits if edit.old}
         # A test that shadows another is an added one too, but what counts is that it took the name.
         self._by_new = {e.new: e for e in sorted(edits, key=lambda edit: edit.kind == "shadowed") if e.new}
@@ -49,7 +54,9 @@ class Lineage:
 
     def novelty(self, test: TestId) -> Novelty:
         edit = self.head_edit(test)
-        if not edit or edit.kind == "same":
+        if not edit:
+            return "new" if test.file in self._added_files else "old"
+        if edit.kind == "same":
             return "old"
         if edit.kind == "added":
             return "new"
