@@ -68,6 +68,9 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
         added & {*assignment.changed_tests["head"]},
     )
     before = _before(matrix, suite.trial, lineage)
+    for test in suite.trial.failing():
+        if before and suite.trial.just_timed_out(test, before.results.get(lineage.origin(test))):
+            suite.trial.flaky[test] = replace(suite.trial.observe(test), outcome="flaky")
     doubtful = [t for t in suite.trial.failing() if not _was_seen_twice(t, suite.trial, before, on_base)]
     matrix.confirm("head", "head", suite.trial, doubtful)
     on_base.finish(suite.trial)

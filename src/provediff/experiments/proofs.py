@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from provediff.experiments.matrix import Matrix
 from provediff.experiments.trial import Trial, select
 from provediff.model.evidence import MACHINE_CAUSES, UNKNOWN, Observation
@@ -46,6 +48,9 @@ class OnBase:
                 if due:
                     trial.results |= self.matrix.trial("base", "head", select(due)).results
             self._examine(trial)
+            for test in trial.failing():
+                if trial.just_timed_out(test, suite.results.get(test)):
+                    trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
         is_proven = any(self.observe(test).failed for test in passing)
         if suite.finished and passing and not is_proven and not self.matrix.assignment.is_new:
             self._run_old_tests()

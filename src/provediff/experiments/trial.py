@@ -16,6 +16,8 @@ from provediff.model.tree import read_text
 from provediff.runners.base import Runner
 
 HUNG = "Timeout: it was still running when its time was up"
+_TIMEOUT = re.compile(r".*(?i:timed out|timeout)")
+_CLEARLY_SLOWER = 5
 DIED = "Crash: the test process died while it ran"
 
 
@@ -49,6 +51,13 @@ class Trial:
     def _chosen(self) -> set[TestId]:
         chosen = self.selection or Selection(())
         return set(chosen.tests or (TestId(file, "") for file in chosen.files))
+
+    def just_timed_out(self, test: TestId, passed: TestResult | None) -> bool:
+        """It ran into its own time limit, having been near it where it passed: a busy machine does that."""
+        result = self.results.get(test)
+        if not result or not passed or passed.outcome != "pass" or not _TIMEOUT.match(result.message):
+            return False
+        return 0 < result.seconds < _CLEARLY_SLOWER * passed.seconds
 
     def trouble(self) -> str:
         """Why the run did not finish."""
@@ -100,7 +109,7 @@ class Trial:
         self, test: TestId, is_fail: bool, message: str, frames: tuple[Place, ...], loaded: bool = True
     ) -> Observation:
         # Many clients retry for ever, so the test only times out, and the refusal is in the output.
-        is_timeout = re.match(r".*(?i:timed out|timeout)", message)
+        is_timeout = _TIMEOUT.match(message)
         if service := self._refused_service() if is_timeout else failures.refused_service(message):
             message = f"{service} {message}"
         place = _last(frame for frame in frames if frame.file == test.file) or _last(
