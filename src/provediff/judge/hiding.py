@@ -65,7 +65,8 @@ def _classify(
         return None  # the new code needs the new set-up, and the test itself is as strict as before
     is_shown = all(each.on_base.outcome == "pass" or not is_rewritten for each in successors)
     is_excused = for_a_name or is_proven or not is_shown or (dependencies_changed and not is_rewritten)
-    return _Hidden("warn" if is_excused else "fail", "loosened to pass on both sides")
+    how = "loosened to pass on both sides" if is_rewritten else "given new set-up, which passes on both sides"
+    return _Hidden("warn" if is_excused else "fail", how)
 
 
 def _holds_failure(assertion: Assertion, test: BaseTest) -> bool:
