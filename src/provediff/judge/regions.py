@@ -73,9 +73,9 @@ def misses(regions: Sequence[Region]) -> list[str]:
     for region in regions:
         statement = region.statement
         if region.status == "executed" and region.probe:
-            found.append(f"{_place(region)}: {region.probe} goes unnoticed in: {statement.code}")
+            found.append(f"{_place(region)}: {statement.code}  (unnoticed: {region.probe})")
         elif region.status == "unexecuted":
-            found.append(f"{_place(region)}: never runs: {statement.code}")
+            found.append(f"{_place(region)}: {statement.code}  (never runs)")
     return found
 
 
@@ -113,7 +113,7 @@ def findings(regions: Sequence[Region], told: Collection[str]) -> Iterator[Findi
         title = f"{count(len(missed), 'break')} of the change went unnoticed"
         yield _finding("provediff/unnoticed-change", title, missed, "info")
     if unexecuted := [region for region in rest if region.status == "unexecuted"]:
-        title = f"No test runs {count(len(unexecuted), 'changed statement')}"
+        title = f"{count(len(unexecuted), 'changed statement')} that no test runs"
         yield _finding("provediff/untested-code", title, unexecuted, "info")
 
 

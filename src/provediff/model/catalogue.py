@@ -174,7 +174,7 @@ _ENTRIES = (
         "info",
         "No test runs some of the changed code",
         "No test runs these lines or notices when they are undone. A warning for a whole new function.",
-        "Add a test that reaches them.",
+        "Add a test that runs this code.",
     ),
     Entry(
         "provediff/unnoticed-change",
