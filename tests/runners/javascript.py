@@ -61,10 +61,17 @@ def project_files(runner, tests, script=None):
 
 GREEN = """
 describe("scale", () => {
-  it("doubles", () => same(2 * 2, 4));
+  it("doubles", () => same(double(2), 4));
   it.skip("rounds", () => {});
   for (const grams of [1, 2]) it(`weighs ${grams}`, () => same(grams, grams));
 });
+"""
+SCALE = """function double(grams) {
+  if (grams < 0) {
+    return 0;
+  }
+  return grams * 2;
+}
 """
 RED = """
 it("halves", () => {
@@ -75,10 +82,13 @@ it("halves", () => {
 
 def sample_for(runner, failure_text, early_exit='it("leaves", () => { process.exit(0); });\n'):
     green, red = "test/[id] größe.test.js", "test/red.test.js"
+    imports, source = 'const { double } = require("../scale.js");\n', SCALE + "exports.double = double;\n"
+    if runner in ("bun", "vitest"):
+        imports, source = 'import { double } from "../scale.js";\n', f"export {SCALE}"
     return Sample(
         runner=runner,
         ecosystem="node",
-        files=project_files(runner, {green: GREEN, red: RED}),
+        files=project_files(runner, {green: imports + GREEN, red: RED}) | {"scale.js": source},
         environment=environment_for(runner),
         passing=TestId(green, "scale > doubles"),
         skipped=TestId(green, "scale > rounds"),
@@ -90,4 +100,7 @@ def sample_for(runner, failure_text, early_exit='it("leaves", () => { process.ex
         unloadable={"test/broken.test.js": 'require("./missing.js");\n'},
         early_exit=project_files(runner, {red: early_exit}),
         without_tests=project_files(runner, {}),
+        covered=None if runner == "bun" else ("scale.js", "grams * 2", "return 0"),
+        fails_fast=runner != "bun",
+        same_size_break={"scale.js": source.replace("* 2", "* 3")} if runner == "vitest" else None,
     )

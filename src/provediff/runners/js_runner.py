@@ -17,15 +17,15 @@ from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 from provediff.runners import npm_scripts
-from provediff.runners.base import Runner, injected
+from provediff.runners.base import Runner
 from provediff.runners.js_config import SCRIPT_SUFFIXES, config_setting, named_files, resolve_modules
 from provediff.runners.js_flags import flag_values
 from provediff.runners.js_report import read_report
+from provediff.runners.js_request import cache_variables, measurable, scratch_files
 from provediff.runners.npm_builds import groundwork
 from provediff.runners.npm_scripts import Invocation
 
 PRELOAD_FLAGS = ("--require", "-r", "--import")
-_SHARED_FILES = ("canary.cjs", "errors.cjs", "events.cjs", "launch.cjs", "request.cjs")
 _COVERAGE_FILES = (
     *(f".nycrc{suffix}" for suffix in ("", ".json", ".yml", ".yaml")),
     *(f"nyc.config{suffix}" for suffix in (".js", ".cjs", ".mjs")),
@@ -103,14 +103,14 @@ class JavaScriptRunner(Runner):
         plan = request.plan
         calls = msgspec.json.decode(plan.options["calls"], type=list[Invocation])
         added = plan.args[len(calls[0].args) :]
-        names = (*_SHARED_FILES, *self.injected_files)
-        files = {f"{request.scratch}/{name}": injected(f"node/{name}") for name in names}
-        files[f"{request.scratch}/request.json"] = _describe(request)
+        files = scratch_files(request, self.injected_files)
+        preload = [f"--require={request.scratch}/watch.cjs"] if measurable(request) else []
         node = request.environment.tools.get("node", "node")
         commands = []
         for call in calls:
-            argv = (node, *self.arguments(request, self.with_added(call, added)))
+            argv = (node, *preload, *self.arguments(request, self.with_added(call, added)))
             own = {name: value for name, value in call.variables.items() if name not in plan.variables}
+            own |= cache_variables(request)
             command = Command(argv, request.folder, own, files=files, reports=(events_pattern(request),))
             commands.append(_expanding(command, json.loads(plan.options["shell-globs"])))
         return commands
@@ -254,24 +254,3 @@ def _expanding(command: Command, globs: Sequence[str]) -> Command:
         return command
     words = (word if word in globs else shlex.quote(word) for word in command.argv)
     return replace(command, argv=("exec " + " ".join(words),), shell=True)
-
-
-def _describe(request: RunRequest) -> bytes:
-    """What `injected/node/request.cjs` reads."""
-    selection: dict[str, list[str] | None] | None = None
-    if request.selection is not None:
-        names: dict[str, list[str]] = {file: [] for file in request.selection.files}
-        for test in request.selection.tests:
-            # A title may itself end like our suffix for a repeated name.
-            names.setdefault(test.file, []).extend([test.name, re.sub(r" #\d+$", "", test.name)])
-        selection = {
-            f"{request.checkout}/{file}": wanted if wanted and "" not in wanted else None
-            for file, wanted in names.items()
-        }
-    described = {
-        "checkout": request.checkout,
-        "canary": request.canary,
-        "selection": selection,
-        "setupFiles": [f"{request.checkout}/{path}" for path in request.plan.setup_files],
-    }
-    return json.dumps(described).encode()

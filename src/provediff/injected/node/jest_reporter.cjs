@@ -4,6 +4,7 @@
 const { describeError, describeProblem } = require("./errors.cjs");
 const { Draft, emit } = require("./events.cjs");
 const { fullName, wantsTest } = require("./request.cjs");
+const { recorder } = require("./watch.cjs");
 
 const OUTCOMES = { passed: "pass", failed: "fail" };
 const WORKER_DIED = /Jest worker (encountered|ran out)|jest worker process .* was terminated|Call retries were/;
@@ -24,12 +25,18 @@ module.exports = class Reporter {
   files = [];
   complete = true;
 
+  constructor({ collectCoverage }) {
+    if (collectCoverage) recorder?.giveUp();
+  }
+
   onRunStart() {
     emit("begin");
+    recorder?.take(); // the global set-up is not the first file's alone
   }
 
   onTestResult({ path: file, context: { config } }, report) {
     const error = report.testExecError;
+    if (!report.provediffResults && report.testResults.length) recorder?.giveUp();
     if (error && WORKER_DIED.test(error.message)) {
       this.complete = false;
       emit("problem", describeProblem(error, "A test process ended early"));

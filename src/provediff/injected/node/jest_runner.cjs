@@ -6,6 +6,7 @@ const { definedAt, describeError } = require("./errors.cjs");
 const { Draft, emit } = require("./events.cjs");
 const { requireFromJest } = require("./jest_packages.cjs");
 const request = require("./request.cjs");
+const { recorder } = require("./watch.cjs");
 
 function loadFramework() {
   try {
@@ -43,13 +44,15 @@ class FileWatcher {
     this.undrafted = new Set();
     this.raised = new Set();
     this.thrownByHooks = new Set();
+    this.dropped = new Set();
   }
 
   handle(event, state) {
     const { name, test } = event;
     // Circus adds snapshot and assertion-count errors after our handler, so a result is read one event later.
     if (!test?.concurrent) this.draftResults();
-    if (name === "setup") this.globals = event.runtimeGlobals;
+    if (name === "hook_start" && event.hook.type.endsWith("All")) recorder?.beginHook();
+    else if (name === "setup") this.globals = event.runtimeGlobals;
     else if (name === "run_start") this.begin(state);
     else if (name === "run_finish") this.removeCanary(state.rootDescribeBlock);
     else if (name === "hook_failure") this.thrownByHooks.add(event.error);
@@ -60,14 +63,27 @@ class FileWatcher {
   begin(state) {
     const all = testsIn(state.rootDescribeBlock);
     this.tests = all.filter((test) => request.wantsTest(this.file, nameOf(test)));
+    this.hasConcurrentTests = all.some((test) => test.concurrent);
     const wanted = new Set(this.tests);
     for (const test of all) if (!wanted.has(test)) test.mode = "skip";
     // In a file where nothing runs, the canary would wake its beforeAll hooks.
     if (request.canary && this.tests.some((test) => willRun(test, state))) this.plantCanary(state);
   }
 
+  credit(event, test) {
+    // Before Jest 30, a concurrent test's body starts long before its events.
+    if (this.hasConcurrentTests) return;
+    if (event === "test_start" && !test.mode?.match(/skip|todo/)) recorder.beginTest(test, nameOf(test));
+    else if (event === "test_done" || event === "test_skip") recorder.endTest(test);
+  }
+
   handleTest(event, test) {
-    if (event === "test_start" && !this.started.has(test)) {
+    if (recorder) this.credit(event, test);
+    if (this.dropped.has(test)) return;
+    if (event === "test_start" && !this.started.has(test) && !test.concurrent && request.hasStopped()) {
+      test.mode = "skip";
+      this.dropped.add(test);
+    } else if (event === "test_start" && !this.started.has(test)) {
       this.started.add(test);
       this.draft.emit("start", { file: this.file, name: nameOf(test) });
     } else if (event === "test_fn_failure") {
@@ -84,7 +100,9 @@ class FileWatcher {
     if (!this.undrafted.size) return;
     const retries = Number(this.environment.global?.[Symbol.for("RETRY_TIMES")] ?? 0);
     for (const test of this.undrafted) {
-      if (!test.errors.length || test.invocations > retries) this.draft.emit("result", this.resultOf(test));
+      if (test.errors.length && test.invocations <= retries) continue;
+      this.draft.emit("result", this.resultOf(test));
+      if (test.errors.length) request.noteFailure();
     }
     this.undrafted.clear();
   }
@@ -104,7 +122,7 @@ class FileWatcher {
   }
 
   results() {
-    return this.tests?.map((test) => {
+    return this.tests?.filter((test) => !this.dropped.has(test)).map((test) => {
       const result = this.resultOf(test);
       if (result.outcome === "pass" && this.raised.has(test)) emit("forged", result);
       return result;
@@ -162,9 +180,22 @@ function willRun(test, state) {
   return state.testNamePattern?.test(titles.join(" ")) ?? true;
 }
 
+// Undefined where the install hides that package. The file is then loaded, and its tests are dropped.
+function emptyResult(file) {
+  try {
+    const result = requireFromJest("@jest/test-result").createEmptyTestResult();
+    return { ...result, testFilePath: file, skipped: true, provediffResults: [] };
+  } catch {
+    return undefined;
+  }
+}
+
 const framework = loadFramework();
 
 module.exports = async function runFile(globalConfig, config, environment, runtime, file, ...rest) {
+  const unrun = request.hasStopped() && emptyResult(file);
+  if (unrun) return unrun;
+  recorder?.enterFile(file, true, environment.global.process.env);
   const watcher = new FileWatcher(file, config, environment);
   const ownHandler = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (event, state) => {
@@ -178,5 +209,6 @@ module.exports = async function runFile(globalConfig, config, environment, runti
     return Object.assign(result, { provediffResults: watcher.results() });
   } finally {
     watcher.draft.close();
+    recorder?.leaveFile();
   }
 };

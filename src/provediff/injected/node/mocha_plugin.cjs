@@ -4,7 +4,9 @@
 const canary = require("./canary.cjs");
 const { caller, describeError, describeProblem } = require("./errors.cjs");
 const { emit } = require("./events.cjs");
+const { filesToLoad } = require("./mocha_files.cjs");
 const request = require("./request.cjs");
+const { recorder } = require("./watch.cjs");
 
 const exported = require(process.env.PROVEDIFF_RUNNER_PACKAGE);
 const Mocha = exported.default ?? exported;
@@ -28,6 +30,19 @@ function originalOf(test) {
   return test.retriedTest?.() ?? test;
 }
 
+function creditTests(runner) {
+  runner.on("test", (test) => {
+    recorder.enterFile(idOf(test).file, false);
+    recorder.beginTest(runner, idOf(test).name);
+  });
+  runner.on("hook", (hook) => {
+    if (!/^"(before|after) all"/.test(hook.title)) return;
+    recorder.endTest(runner);
+    recorder.enterFile(hook.parent.root ? "" : (hook.file ?? ""), false);
+    recorder.beginHook();
+  });
+}
+
 class RunWatcher {
   started = new Set();
   settled = new Set();
@@ -44,6 +59,7 @@ class RunWatcher {
     runner.on("suite", () => this.flush());
     runner.on("hook", (hook) => hook.title.startsWith('"after all"') && this.flush());
     runner.on("suite end", (suite) => this.endSuite(suite));
+    if (recorder) creditTests(runner);
   }
 
   start(test) {
@@ -57,6 +73,10 @@ class RunWatcher {
     if (test.type !== "test" || this.settled.has(originalOf(test))) return;
     this.flush();
     this.settled.add(originalOf(test));
+    if (request.failFast && (outcome === "fail" || outcome === "error")) {
+      this.stopped = true;
+      this.runner.abort();
+    }
     const defined = definitions.get(originalOf(test));
     const result = { ...idOf(test), outcome, defined, seconds: (test.duration ?? 0) / 1000 };
     this.held = { test, result: error === undefined ? result : { ...result, ...describeError(error) } };
@@ -98,7 +118,7 @@ class RunWatcher {
 
   end() {
     this.flush();
-    if (!this.ended && !this.waitingIn(this.runner.suite).length) emit("end");
+    if (!this.ended && (this.stopped || !this.waitingIn(this.runner.suite).length)) emit("end");
     this.ended = true;
   }
 }
@@ -150,20 +170,20 @@ Mocha.Suite.prototype.bail = function (...value) {
   return value.length ? bail.call(this, false) : false;
 };
 
-// Files that are not selected are loaded too: they share the process, and any may add root hooks or globals.
 const { loadFilesAsync } = Mocha.prototype;
 Mocha.prototype.loadFilesAsync = async function (...options) {
   Mocha.prototype.loadFilesAsync = loadFilesAsync; // tests may run a Mocha of their own
   emit("begin");
   const { files } = this;
   let loadErrors = 0;
-  for (const file of files) {
+  const isSetup = (file) => request.setupFiles.includes(request.slashed(file));
+  for (const file of filesToLoad(files, (each) => request.wantsFile(each) || isSetup(each))) {
     this.files = [file];
     try {
       await loadFilesAsync.apply(this, options);
     } catch (error) {
       forget(this, file);
-      if (!request.wantsFile(file) && !request.setupFiles.includes(request.slashed(file))) continue;
+      if (!request.wantsFile(file) && !isSetup(file)) continue;
       loadErrors += 1;
       emit("load-error", { file, ...describeError(error) });
     }

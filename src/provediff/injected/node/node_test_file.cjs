@@ -7,6 +7,7 @@ const { assertChecks, reportFalsehoods } = require("./canary.cjs");
 const { caller, describeError, describeProblem } = require("./errors.cjs");
 const { emit } = require("./events.cjs");
 const request = require("./request.cjs");
+const { recorder } = require("./watch.cjs");
 
 // Taken now, because tests may mock timers.
 const { setInterval, setTimeout } = globalThis;
@@ -18,6 +19,10 @@ const isSuite = (test) => test.constructor.name === "Suite";
 
 function lineage(test) {
   return test.parent ? [...lineage(test.parent), test] : [];
+}
+
+function outermostTestOf(test) {
+  return lineage(test).find((entry) => !isSuite(entry));
 }
 
 function nameOf(test) {
@@ -53,6 +58,7 @@ class FileWatcher {
     this.file = file;
     this.label = request.slashed(relative(request.checkout, file));
     emit("begin");
+    recorder?.enterFile(file, true);
     process.on("uncaughtExceptionMonitor", (error) => this.uncaught.push({ error, early: !this.reported }));
     process.on("beforeExit", () => (this.drained = true));
     process.on("exit", (code) => this.exit(process.exitCode ?? code));
@@ -71,12 +77,14 @@ class FileWatcher {
 
   // Subtests are made by their parent's body and may depend on each other, so they run together.
   wants(test) {
-    const outermostTest = lineage(test).find((entry) => !isSuite(entry));
-    return request.wantsGroup(this.file, nameOf(outermostTest ?? test));
+    const outermost = outermostTestOf(test) ?? test;
+    if (!this.startTimes.has(outermost) && request.hasStopped()) return false;
+    return request.wantsGroup(this.file, nameOf(outermost));
   }
 
   start(test) {
     if (isHook(test)) this.runningHooks.add(test);
+    if (isHook(test) && !recorder?.running.size) recorder?.beginHook();
     if (!this.unsettled.has(test) || this.startTimes.has(test)) return;
     if (!this.wants(test)) {
       // A suite marked as skipped would cancel its tests, which counts as failing.
@@ -85,12 +93,17 @@ class FileWatcher {
     } else if (!isSuite(test)) {
       this.startTimes.set(test, now());
       emit("start", { file: this.file, name: nameOf(test) });
+      if (test !== outermostTestOf(test)) return;
+      // No hook tells us of an ES module, so only a first look shows whether watched code is loaded.
+      if (this.startTimes.size === 1) recorder?.take();
+      recorder?.beginTest(test, nameOf(test));
     }
   }
 
   settle(test) {
     this.lastActivity = now();
     this.runningHooks.delete(test);
+    recorder?.endTest(test);
     if (test === this.root) this.drained = true;
     if (!this.unsettled.delete(test)) return;
     if (isSuite(test)) this.settleSuite(test);
@@ -120,6 +133,7 @@ class FileWatcher {
       this.blame(error);
       const outcome = error.failureType === "hookFailed" ? "error" : "fail";
       emit("result", { ...result, outcome, ...describeError(causeOf(error)) });
+      request.noteFailure();
     } else if (test.skipped || test.isTodo || test.expectFailure) {
       emit("result", { ...result, outcome: "skip", message: String(test.message ?? "") });
     } else {

@@ -26,13 +26,13 @@ function before(test, method, action) {
 
 function watchParent() {
   const { emit } = require("./events.cjs");
-  const { wantsFile } = require("./request.cjs");
+  const { hasStopped, wantsFile } = require("./request.cjs");
   process.env[PARENT] = String(process.pid);
   emit("begin");
   process.on("exit", () => emit("end"));
   onEachTest((test) =>
     before(test, "run", () => {
-      if (test.parent && !wantsFile(resolve(test.name))) test.fn = () => {};
+      if (test.parent && (hasStopped() || !wantsFile(resolve(test.name)))) test.fn = () => {};
     }),
   );
 }

@@ -1,14 +1,16 @@
-// What this run was asked for: which tests, and whether to plant a canary.
+// What this run was asked for: which tests, what to watch, when to stop and whether to plant a canary.
 "use strict";
 
-const { readFileSync } = require("node:fs");
+const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { wellFormed } = require("./events.cjs");
 
 const SEPARATOR = " > ";
 // `selection` is null for the whole suite, else the names by absolute file; null names mean all of them.
 const request = JSON.parse(readFileSync(join(__dirname, "request.json"), "utf8"));
-const { selection } = request;
+const { selection, failFast } = request;
+// Named like a report, so that it is removed before the next command.
+const STOPPED = join(__dirname, "events-stopped.jsonl");
 
 function slashed(path) {
   return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
@@ -34,4 +36,13 @@ function wantsGroup(file, name) {
   return wantsAny(file, (wanted) => wanted === name || wanted.startsWith(name + SEPARATOR));
 }
 
-module.exports = { ...request, fullName, slashed, wantsFile, wantsGroup, wantsTest };
+// Tells the run's other processes that a test has failed, if that is all we wanted to know.
+function noteFailure() {
+  if (failFast) writeFileSync(STOPPED, "");
+}
+
+function hasStopped() {
+  return failFast && existsSync(STOPPED);
+}
+
+module.exports = { ...request, fullName, hasStopped, noteFailure, slashed, wantsFile, wantsGroup, wantsTest };

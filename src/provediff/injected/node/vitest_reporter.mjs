@@ -1,20 +1,35 @@
 // Vitest's reporter: adds our set-up file, narrows the files and writes the final results.
 import { createRequire } from "node:module";
+import { resolve } from "node:path";
 
 const load = createRequire(import.meta.url);
 const { describeError, describeProblem } = load("./errors.cjs");
 const { Draft, emit } = load("./events.cjs");
-const { slashed, wantsFile } = load("./request.cjs");
+const { failFast, slashed, wantsFile } = load("./request.cjs");
 const { groupsOf, hasEnded, isWanted, resultOf, testsIn } = load("./vitest_tasks.cjs");
+const { recorder } = load("./watch.cjs");
+
+const NODE_POOLS = ["forks", "threads", "vmForks", "vmThreads"];
+
+function limitCoverage(project) {
+  const { browser, coverage, pool, poolMatchGlobs, sequence } = project.config;
+  const runsElsewhere = browser?.enabled || !NODE_POOLS.includes(pool) || poolMatchGlobs?.length;
+  // In any other order, hooks of the project run after our last one.
+  if (runsElsewhere || coverage?.enabled || sequence.hooks !== "stack") recorder.giveUp();
+  // Vite bundles these with the configuration.
+  recorder.doubt((project.vite ?? project.server).config.configFileDependencies.map((file) => resolve(file)));
+}
 
 function configure(project) {
   const { config } = project;
   config.includeTaskLocation = true;
-  config.bail = 0;
+  config.bail = failFast ? 1 : 0;
+  if (recorder) limitCoverage(project);
   config.snapshotOptions.updateSnapshot = "none";
   // Our set-up file needs Node, which a browser lacks.
   if (config.browser?.enabled) return;
   const setupFile = slashed(load.resolve("./vitest_setup.mjs"));
+  if (config.setupFiles.includes(setupFile)) return; // a warm Vitest has it already
   config.setupFiles = [setupFile, ...config.setupFiles];
   // For a DOM environment, Vite serves no file from outside the project unless it is listed here.
   (project.vite ?? project.server).config.server.fs.allow.push(setupFile);
@@ -81,10 +96,11 @@ export default class Reporter {
     this.finished = true;
     const byProject = (a, b) => (a.projectName ?? "").localeCompare(b.projectName ?? "");
     const files = this.vitest.state.getFiles().sort(byProject);
+    this.stopped = failFast && files.flatMap(testsIn).some((test) => test.result?.state === "fail");
     // A file whose worker died keeps its draft.
-    for (const file of files.filter(isOver)) this.reportFile(file);
+    for (const file of files) if (this.stopped || isOver(file)) this.reportFile(file);
     for (const error of errors ?? []) emit("problem", describeProblem(error, "Unhandled error"));
-    if (files.every(isOver)) emit("end");
+    if (this.stopped || files.every(isOver)) emit("end");
   }
 
   reportFile(file) {
@@ -96,6 +112,7 @@ export default class Reporter {
       const blocker = blockerOf(test);
       const blocked = blocker && test.mode !== "todo";
       if (blocked) blamed.add(blocker);
+      else if (this.stopped && !hasEnded(test)) continue;
       const failure = blocked ? { outcome: "error", ...describeError(blocker.result.errors[0]) } : {};
       emit("result", { ...resultOf(test), ...failure });
     }

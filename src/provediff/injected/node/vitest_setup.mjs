@@ -7,11 +7,13 @@ const { expectChecks, reportFalsehoods } = load("./canary.cjs");
 const { Draft, emit } = load("./events.cjs");
 const { canary } = load("./request.cjs");
 const { hasEnded, idOf, isWanted, resultOf, testsIn } = load("./vitest_tasks.cjs");
+const { recorder } = load("./watch.cjs");
 
 const started = new Set();
 const running = new Set();
 const raised = new Set();
 let draft;
+let lastSuite;
 
 function skipUnwanted(suite) {
   for (const task of suite.tasks) {
@@ -44,16 +46,40 @@ function watchState(test) {
   });
 }
 
+function hasOwnModules() {
+  const { isolate, pool, poolOptions } = globalThis.__vitest_worker__?.config ?? { isolate: false };
+  return (poolOptions?.[pool]?.isolate ?? isolate) !== false;
+}
+
+function creditTest(task) {
+  // Hooks of groups ran in between, unless we saw that coming.
+  if (lastSuite && lastSuite !== (task.suite ?? task.file)) recorder.shareWithFile();
+  lastSuite = task.suite ?? task.file;
+  recorder.beginTest(task, idOf(task).name);
+}
+
+function endCredit(task) {
+  recorder.endTest(task);
+  const siblings = (task.suite ?? task.file).tasks;
+  const next = siblings[siblings.indexOf(task) + 1];
+  if (!next || next.tasks) recorder.beginHook();
+}
+
 // Vitest reads a hook's parameters as fixtures, and the suite's place among them depends on its version.
 beforeAll(function () {
   const file = [...arguments].find((argument) => argument?.tasks);
   skipUnwanted(file);
   draft = new Draft(file.projectName, file.filepath).open();
+  if (!recorder) return undefined;
+  recorder.enterFile(file.filepath, hasOwnModules());
+  // What a beforeAll hook returns runs after every afterAll hook.
+  return () => recorder.leaveFile();
 });
 
 beforeEach(({ task }) => {
   // Our afterEach is not reached when an earlier one throws.
   for (const test of running) if (test !== task && !test.concurrent) draftResult(test);
+  if (recorder) creditTest(task);
   if (started.has(task)) return;
   started.add(task);
   running.add(task);
@@ -62,6 +88,7 @@ beforeEach(({ task }) => {
 });
 
 afterEach(({ task }) => {
+  if (recorder) endCredit(task);
   if (willRetry(task)) return;
   const result = resultOf(task);
   // An expected failure is turned round only after the hooks.

@@ -84,7 +84,7 @@ class Bun(JavaScriptRunner):
         with_bun = replace(node, tools=tools | {"node": tools.get("bun", "bun")})
         return [
             replace(command, reports=(*command.reports, f"{request.scratch}/bun.xml"))
-            for command in super().commands(replace(request, environment=with_bun))
+            for command in super().commands(replace(request, environment=with_bun, watch={}))
         ]
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:

@@ -14,7 +14,7 @@ class Mocha(JavaScriptRunner):
     searches_everywhere = False
     package = "mocha"
     programs = ("mocha", "_mocha")
-    injected_files = ("mocha_plugin.cjs",)
+    injected_files = ("mocha_files.cjs", "mocha_plugin.cjs")
     config_files = tuple(
         f".mocharc.{suffix}" for suffix in ("cjs", "mjs", "js", "yaml", "yml", "jsonc", "json")
     )

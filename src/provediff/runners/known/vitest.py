@@ -7,7 +7,15 @@ import msgspec
 from msgspec.structs import replace
 
 from provediff.model.project import Plan, Project
-from provediff.model.run import RunRequest
+import hashlib
+import json
+import re
+
+import msgspec
+from msgspec.structs import replace
+
+from provediff.model.run import Command, RunRequest
+from provediff.runners.base import injected
 from provediff.model.tree import Tree, is_inside, join, relative
 from provediff.runners.js_flags import flag_values, without_flags
 from provediff.runners.js_globs import collects
@@ -24,6 +32,9 @@ _SWITCHES = {
 }
 _VALUED = {"--bail", "--changed", "--reporter", "--outputFile", "--shard"}
 _COVERAGE = {"--coverage", "--no-coverage"}
+_READ_ONCE = re.compile(
+    r"(^|/)(package\.json|[jt]sconfig[^/]*\.json|\.env[^/]*|\.babelrc|[^/]*\.config\.\w+)$"
+)
 
 
 class Vitest(JavaScriptRunner):
@@ -75,6 +86,27 @@ class Vitest(JavaScriptRunner):
             "--allowOnly",  # otherwise the outcome of a focused test depends on the variable CI
             *(["--coverage.enabled=false"] if request.selection else []),
         ]
+
+    def commands(self, request: RunRequest) -> list[Command]:
+        layout = {f"{request.scratch}/layout.json": _layout(request)}
+        return [replace(command, files=command.files | layout) for command in super().commands(request)]
+
+    def warm(self, request: RunRequest) -> Command | None:
+        call, *others = msgspec.json.decode(request.plan.options["calls"], type=list[Invocation])
+        if others or json.loads(request.plan.options["shell-globs"]):
+            return None
+        node, host = request.environment.tools.get("node", "node"), f"{request.cache}/vitest_warm.mjs"
+        files = {host: injected("node/vitest_warm.mjs")}
+        return Command((node, *call.node_args, host), request.folder, files=files)
+
+
+def _layout(request: RunRequest) -> bytes:
+    """Digests of what a warm Vitest reads only once."""
+    paths, settings = sorted(request.tree.paths), hashlib.sha256()
+    for path in filter(_READ_ONCE.search, paths):
+        settings.update(request.tree.read(path))
+    listing = hashlib.sha256(json.dumps(paths).encode())
+    return json.dumps({"paths": listing.hexdigest(), "settings": settings.hexdigest()}).encode()
 
 
 RUNNER = Vitest()
