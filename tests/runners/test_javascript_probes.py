@@ -28,7 +28,7 @@ function clean() {
 """
 HELPERS = {
     "src/unused.js": "exports.weight = 1;\n",
-    "src/cli.cjs": 'if (process.argv[2]) {\n  console.log("argument");\n} else {\n  console.log("bare");\n}\n',
+    "src/cli.cjs": 'if (process.argv[2]) {\n  String("argument");\n} else {\n  String("bare");\n}\n',
     "src/thread.cjs": "exports.weight = 2;\n",
     "src/quoted.js": "exports.weight = 3;\n",
 }

@@ -84,7 +84,8 @@ const loading = importVitest();
 loading.catch(() => {}); // the first job hears of it
 let current;
 
-async function carryOut({ argv, variables, token }) {
+async function carryOut({ argv, cwd, variables, token }) {
+  process.chdir(cwd); // the folder may have been made anew
   const start = argv.findIndex((word) => word.endsWith("/launch.cjs"));
   const scratch = dirname(argv[start]);
   const args = argv.slice(start + 2);

@@ -1,5 +1,7 @@
 """Vitest. Our reporter adds a set-up file to each of its projects, so their configuration stays their own."""
 
+import hashlib
+import json
 import re
 from collections.abc import Sequence
 
@@ -7,16 +9,9 @@ import msgspec
 from msgspec.structs import replace
 
 from provediff.model.project import Plan, Project
-import hashlib
-import json
-import re
-
-import msgspec
-from msgspec.structs import replace
-
 from provediff.model.run import Command, RunRequest
-from provediff.runners.base import injected
 from provediff.model.tree import Tree, is_inside, join, relative
+from provediff.runners.base import injected
 from provediff.runners.js_flags import flag_values, without_flags
 from provediff.runners.js_globs import collects
 from provediff.runners.js_runner import JavaScriptRunner, launch
