@@ -56,6 +56,14 @@ def test_a_test_that_flips_is_flaky(tmp_path):
     assert findings(Library(tmp_path, flips).fix().prove().verify()) == {"test-flaky": "info"}
 
 
+def test_a_failure_that_varies_is_rerun_more_before_it_is_blamed(tmp_path):
+    tally = repr(str(tmp_path / "tally"))
+    lines = (f"log = open({tally}, 'a')", "log.write('x' * bool(fines.fine(3)))", "log.close()")
+    varies = extra_test(*lines, f"self.assertFalse(fines.fine(3) and 4 - os.path.getsize({tally}))")
+
+    assert findings(Library(tmp_path, varies).fix().prove().verify()) == {"test-flaky": "info"}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "severity"),
     [

@@ -72,7 +72,8 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
         if before and suite.trial.just_timed_out(test, before.results.get(lineage.origin(test))):
             suite.trial.flaky[test] = replace(suite.trial.observe(test), outcome="flaky")
     doubtful = [t for t in suite.trial.failing() if not _was_seen_twice(t, suite.trial, before, on_base)]
-    matrix.confirm("head", "head", suite.trial, doubtful)
+    grave = [test for test in doubtful if not (before and before.observe(lineage.origin(test)).failed)]
+    matrix.confirm("head", "head", suite.trial, doubtful, grave)
     on_base.finish(suite.trial)
     histories = {
         test.id: test

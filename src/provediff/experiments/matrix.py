@@ -17,6 +17,7 @@ from provediff.experiments.pruning import load_errors, pruned_files
 from provediff.experiments.trial import DIED, HUNG, Trial, select
 from provediff.model.change import Side
 from provediff.model.errors import SetupError
+from provediff.model.evidence import Observation
 from provediff.model.run import Selection, TestId, TestResult
 from provediff.runners import all_runners
 
@@ -26,6 +27,7 @@ _MOST_ROUNDS = 12  # of pruning, and of going on after a test that hung
 _SLACK_SECONDS = 5
 _SLACK_FOR_A_BREAK = 1  # breaks often loop for ever, and a wrong guess only leaves one uncounted
 _SLOWDOWN = 3
+_MORE_RERUNS_IF_UNSTEADY = 3
 _MOST_SECONDS_TO_REPEAT = 120  # beyond this, a failure is repeated with its file and not the whole suite
 
 
@@ -125,17 +127,30 @@ class Matrix:
             self._base_results.remember(tests, trial)
         return trial
 
-    def confirm(self, code: Side, tests: Side, trial: Trial, failed: Collection[TestId]) -> None:
-        """Rerun these failures, and mark in the trial those that flip."""
+    def confirm(
+        self,
+        code: Side,
+        tests: Side,
+        trial: Trial,
+        failed: Collection[TestId],
+        grave: Collection[TestId] = (),
+    ) -> None:
+        """Rerun these failures, and mark in the trial those that flip. The `grave` ones could give a FAIL."""
         if not failed:
             return
         self.say(f"rerunning what failed on {code}")
-        flipped = _passing(self.trial(code, tests, select(failed), is_rerun=True), failed)
+        rerun = self.trial(code, tests, select(failed), is_rerun=True)
+        flipped = _passing(rerun, failed)
         # Passing alone may only show that it takes the other tests to bring the failure out.
         if flipped and trial.run and len(trial.results) > len(failed):
             is_short = trial.run.seconds < _MOST_SECONDS_TO_REPEAT
             again = trial.selection if is_short else Selection(select(flipped).files)
             flipped = _passing(self.trial(code, tests, again, is_rerun=True), flipped)
+        # A failure that reads differently each time depends on the clock or on chance, so two say little.
+        unsteady = [test for test in grave if _fails_differently(trial.observe(test), rerun.observe(test))]
+        for _ in range(_MORE_RERUNS_IF_UNSTEADY):
+            if unsteady := [test for test in unsteady if test not in flipped]:
+                flipped += _passing(self.trial(code, tests, select(unsteady), is_rerun=True), unsteady)
         for test in flipped:
             trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
 
@@ -219,6 +234,10 @@ class Matrix:
     def _still_due(self, trial: Trial) -> list[TestId]:
         known = self.pace.results if self.pace else {}
         return [test for test in known if test not in trial.results and trial.covers(test)]
+
+
+def _fails_differently(first: Observation, second: Observation) -> bool:
+    return first.failed and second.failed and first.message != second.message
 
 
 def _passing(trial: Trial, tests: Collection[TestId]) -> list[TestId]:

@@ -32,7 +32,8 @@ class OldTests:
             "head", "base", None if assignment.way_changed else Selection(files)
         )
         failed = trial.failing()
-        self.matrix.confirm("head", "base", trial, [test for test in failed if test.name])
+        named = [test for test in failed if test.name]
+        self.matrix.confirm("head", "base", trial, named, grave=named)
         if suspects := {test.file for test in failed} | trial.pruned.keys():
             self.matrix.say("checking that they passed on base")
             # A set-up file that did not load stands for every test that was due.

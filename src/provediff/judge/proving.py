@@ -40,7 +40,7 @@ def findings(evidence: Evidence, regions: Sequence[Region]) -> Iterator[Finding]
         told |= files
         # Where no test could run on one side, the findings about that say all there is to say.
         answered = [
-            p for p in projects if not p.head_setup and not p.base_setup and (not p.suite or has_results(p))
+            p for p in projects if not p.head_setup and not p.base_setup and (not p.suite or _ran_through(p))
         ]
         if projects and not answered:
             continue
@@ -64,6 +64,10 @@ def findings(evidence: Evidence, regions: Sequence[Region]) -> Iterator[Finding]
         else:
             yield _not_proven(code, tests, own)
     yield from region_findings(regions, told)
+
+
+def _ran_through(project: ProjectEvidence) -> bool:
+    return has_results(project) and bool(project.suite and project.suite.status in ("finished", "unblamed"))
 
 
 def _is_guarded(regions: Sequence[Region], files: set[str]) -> bool:
