@@ -99,7 +99,7 @@ def _layout(request: RunRequest) -> bytes:
     """Digests of what a warm Vitest reads only once."""
     paths, settings = sorted(request.tree.paths), hashlib.sha256()
     for path in filter(_READ_ONCE.search, paths):
-        settings.update(request.tree.read(path))
+        settings.update(request.tree.read(path) or b"")
     listing = hashlib.sha256(json.dumps(paths).encode())
     return json.dumps({"paths": listing.hexdigest(), "settings": settings.hexdigest()}).encode()
 
