@@ -5,7 +5,7 @@ from tests.toolchains import need
 
 SOURCE = {
     "Cargo.toml": '[package]\nname = "kettle"\nversion = "0.1.0"\nedition = "2021"\n\n'
-    '[lib]\ndoctest = false\n',
+    "[lib]\ndoctest = false\n",
     "src/lib.rs": "pub fn boils(degrees: u32) -> bool {\n    degrees >= 100\n}\n",
 }
 GREEN, RED = "src/lib.rs", "tests/altitude.rs"
