@@ -93,8 +93,10 @@ def _base_name(path: str) -> str:
 
 
 def _event(line: str) -> dict[str, Any] | None:
+    # Nextest relays cargo's events, and one can land in the middle of a status line.
+    start = line.find('{"reason"')
     try:
-        return dict(json.loads(line)) if line.startswith('{"reason"') else None
+        return dict(json.loads(line[start:])) if start >= 0 else None
     except (ValueError, RecursionError):
         return None
 
