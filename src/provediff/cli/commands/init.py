@@ -4,10 +4,10 @@ from pathlib import Path
 import click
 
 from provediff.cli import exits
-from provediff.cli.receipt_files import save_receipt
 from provediff.cli.streams import say
 from provediff.hooks import install
 from provediff.hooks.agents import NAMES, load_agent
+from provediff.host.saved_files import save_text
 from provediff.model.errors import ProvediffError
 from provediff.model.settings import HookSettings
 from provediff.render.text import printable
@@ -60,7 +60,7 @@ def _hook_settings(top: Path | None) -> HookSettings:
 
 def _apply(edit: install.Edit) -> None:
     if edit.new is not None:
-        save_receipt(str(edit.path), edit.new)
+        save_text(str(edit.path), edit.new)
         return
     try:
         edit.path.unlink()

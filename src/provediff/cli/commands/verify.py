@@ -6,8 +6,8 @@ import click
 
 from provediff.cli import exits
 from provediff.cli.progress import live_progress
-from provediff.cli.receipt_files import save_receipt
 from provediff.cli.streams import complain, show_receipt, write
+from provediff.host.saved_files import save_text
 from provediff.model.change import FileDiff
 from provediff.model.errors import ProvediffError
 from provediff.model.options import DEFAULT_PROBES, Options
@@ -88,7 +88,7 @@ def command(
     ):
         try:
             if name is not None:
-                save_receipt(name, render(receipt))
+                save_text(name, render(receipt))
         except ProvediffError as error:
             errors.append(error)
     if as_json:

@@ -1,4 +1,4 @@
-"""Writes a receipt to the path that the user gave."""
+"""Writes a file for the user: a receipt, or a part of a study."""
 
 import os
 import secrets
@@ -8,7 +8,7 @@ from pathlib import Path
 from provediff.model.errors import ProvediffError
 
 
-def save_receipt(name: str, text: str) -> None:
+def save_text(name: str, text: str) -> None:
     """A reader finds the old file or the new one, never half of either."""
     try:
         _save(Path(name), text.encode())

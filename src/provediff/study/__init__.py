@@ -1,0 +1,1 @@
+"""Measures, over many merged changes, whether the findings matter."""

@@ -1,0 +1,13 @@
+"""The libraries that only a study needs are an optional install."""
+
+from importlib.util import find_spec
+
+from provediff.model.errors import ProvediffError
+
+
+def require(*modules: str) -> None:
+    if missing := [module for module in modules if not find_spec(module)]:
+        raise ProvediffError(
+            f"This step needs {' and '.join(missing)}, from the study extra.",
+            "Install provediff with it, as in: pip install 'provediff[study]'",
+        )
