@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -20,6 +20,7 @@ FILE_NAMES = ("provediff.toml", "pyproject.toml", ".trustbut.json")  # the first
 MAX_BYTES = 4 << 20
 MAX_SECONDS = 2_000_000
 
+_Model = TypeVar("_Model", bound=msgspec.Struct)
 _OUR_TABLE = re.compile(r"""^\s*\[*\s*["']?tool["']?\s*\.\s*["']?provediff(?![\w-])""", re.MULTILINE)
 _PYTHON_TYPE = re.compile(r"`(\w+)(?: \| null)?`")
 _TYPE_WORDS = {
@@ -100,8 +101,22 @@ def _convert(values: object, is_json: bool) -> Settings:
     if isinstance(pattern := values.get("setupReadyPattern"), str):
         # Patterns written for trustbut are JavaScript's, whose named groups lack the P.
         values["setupReadyPattern"] = re.sub(r"(?<!\\)\(\?<(?=[A-Za-z_])", "(?P<", pattern)
+    settings = _typed(values, Settings)
+    _check_values(settings)
+    return settings
+
+
+def read_table(values: dict[str, Any], model: type[_Model], source: str) -> _Model:
+    """Another TOML file of ours, with the same spellings of keys and the same messages."""
     try:
-        settings = msgspec.convert(values, Settings)
+        return _typed(_with_known_keys(values, model, is_json=False), model)
+    except _Invalid as error:
+        raise ProvediffError(f"{source}: {error.cause}", error.fix or "Correct that setting.") from None
+
+
+def _typed(values: dict[str, Any], model: type[_Model]) -> _Model:
+    try:
+        return msgspec.convert(values, model)
     except (msgspec.ValidationError, UnicodeError) as error:
         problem, _, place = str(error).partition(" - at `$.")
         key = place.rstrip("`").removesuffix("[...]")
@@ -109,8 +124,6 @@ def _convert(values: object, is_json: bool) -> Settings:
         problem = problem.replace("Invalid enum value", "it cannot be")
         choices = {"hook.mode": 'Use "quick" or "full".', "version": "Use 1, or leave it out."}
         raise _Invalid(f'bad "{key}": {problem[:1].lower()}{problem[1:]}.', choices.get(key, "")) from None
-    _check_values(settings)
-    return settings
 
 
 def _with_known_keys(

@@ -58,6 +58,7 @@ class Amendment(_Record, frozen=True, kw_only=True):
     reason: str
     digest: str  # of study.toml after it
     changes: tuple[str, ...] = ()  # such as "bars.ran: 0.9 -> 0.8"
+    registration: Registration | None = None  # after it
 
 
 class Freeze(_Record, frozen=True, kw_only=True):
@@ -69,6 +70,8 @@ class Freeze(_Record, frozen=True, kw_only=True):
     tool_version: str
     registration: Registration  # as first frozen
     amendments: tuple[Amendment, ...] = ()
+    earlier_changes: int = 0  # collected before it was frozen, and so not pre-registered
+    earlier_results: int = 0
 
 
 class Change(_Record, frozen=True, kw_only=True):
