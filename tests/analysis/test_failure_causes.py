@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from provediff.analysis.failures import cause_of, refused_service, shorten
+from provediff.analysis.failures import cause_of, is_passing_trouble, refused_service, shorten
 from provediff.formats.locations import places_in
 from provediff.model.run import Place
 
@@ -60,3 +60,23 @@ def test_a_place_is_found_however_a_tool_writes_it(file, line, form, prefix):
 def test_a_refused_connection_to_a_well_known_port_names_the_server(output, name):
     said = refused_service(output)
     assert name in said and bool(said) == bool(name)
+
+
+@pytest.mark.parametrize(
+    ("cause", "is_the_machine"),
+    [
+        ("Failed to fetch: error sending request for url", True),
+        ("`go mod download` failed: dial tcp: lookup mirror.test: no such host", True),
+        ("HTTP status server error (503 Service Unavailable)", True),
+        ("bundle install failed: Could not reach host gems.test", True),
+        ("write failed: No space left on device", True),
+        (
+            "Because slate==9.9 was not found in the package registry, the requirements are unsatisfiable",
+            False,
+        ),
+        ("Because pytest-timeout==99 was not found, the requirements are unsatisfiable", False),
+        ("npm could not install the packages: No matching version found for p-timeout@99", False),
+    ],
+)
+def test_an_install_that_fails_for_the_network_or_the_disk_is_not_the_changes_fault(cause, is_the_machine):
+    assert is_passing_trouble(cause) == is_the_machine

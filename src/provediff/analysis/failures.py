@@ -52,7 +52,7 @@ _MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
             r"|(?i:connection refused|actively refused|could not connect to|can't reach database server"
             r"|network is unreachable|name or service not known|failure in name resolution|no such host"
             r"|cannot connect to (?:host|the docker)|all connection attempts failed|failed to open tcp)"
-            r"|UnknownHostException"
+            r"|UnknownHostException|Connect call failed"
         ),
     ),
     (
@@ -87,6 +87,12 @@ _SERVICES = {
 }
 _CONTENTION = re.compile(
     r"EADDRINUSE|(?i:address already in use|only one usage of each socket address|database is locked)"
+)
+_PASSING_TROUBLE = re.compile(
+    r"(?i)timed out|i/o timeout|did not finish|error sending request|dns error|connection (?:reset|closed)"
+    r"|(?:could not|couldn't|unable to) (?:resolve host|reach|access)|network (?:was|is) disabled"
+    r"|\b(?:40[137]|429|50[0234])\b:? \(?(?:unauth|forbid|proxy|too many|internal|bad gate|service|gateway)"
+    r"|certificate |no space left|hash mismatch|checksum mismatch|is not on PATH|machine has no"
 )
 _VOLATILE = (
     (re.compile(r"\b0x[0-9a-fA-F]{6,}\b"), "0x…"),
@@ -140,12 +146,15 @@ def cause_of(message: str, code: str, absent: Set[str], is_local: Callable[[str]
 
 def refused_service(output: str) -> str:
     """A sentence that names the well-known server that the output could not connect to."""
-    lines = (
-        line for line in output.splitlines() if _MACHINE[0][1].search(line) or "onnect call failed" in line
-    )
+    lines = (line for line in output.splitlines() if _MACHINE[0][1].search(line))
     ports = (port for line in lines for port in _REFUSED_PORT.findall(line) if port in _SERVICES)
     port = next(ports, None)
     return f"Connection refused on port {port}, which is {_SERVICES[port]}'s." if port else ""
+
+
+def is_passing_trouble(message: str) -> bool:
+    """Whether an install failed for the network or the disk, whatever it was asked to install."""
+    return bool(_MACHINE[0][1].search(message) or _PASSING_TROUBLE.search(message))
 
 
 def is_contention(message: str) -> bool:

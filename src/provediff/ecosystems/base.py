@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from provediff.model.change import Side
+from provediff.model.errors import SetupError
 from provediff.model.options import Progress
 from provediff.model.project import Environment, Plan, Project
 from provediff.model.tree import Tree
@@ -31,6 +32,7 @@ class SetupRequest(Struct, frozen=True):
     held: ExitStack = field(default_factory=ExitStack)  # closed when the verification ends
     side: Side = "head"
     committed_at: Callable[[], int | None] = lambda: None  # head's time, as in Snapshot
+    failed_installs: dict[str, SetupError] = {}  # of this verification, by cache key: not worth a second try
 
 
 class Ecosystem(ABC):

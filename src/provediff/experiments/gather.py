@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from provediff.analysis.failures import is_passing_trouble
 from provediff.experiments.assignment import Assignment
 from provediff.experiments.lab import Lab
 from provediff.experiments.lineage import Lineage, Novelty
@@ -181,8 +182,10 @@ def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvid
 
     def gap(side: Side) -> Gap | None:
         error = failures.get(side)
-        kinds = isinstance(error, NotInstalledError), isinstance(error, UnavailableError)
-        return Gap(error.cause, error.fix, *kinds) if error else None
+        if not error:
+            return None
+        is_local = isinstance(error, UnavailableError) or is_passing_trouble(error.cause)
+        return Gap(error.cause, error.fix, isinstance(error, NotInstalledError), is_local)
 
     head = environments.get("head", Environment(""))
     importers = matrix.benches.new_imports() if head.undeclared else {}

@@ -16,7 +16,7 @@ from provediff.experiments.overlay import Overlay, crossing
 from provediff.model.analysis import Analysis
 from provediff.model.change import Side
 from provediff.model.edits import Statement
-from provediff.model.errors import SetupError
+from provediff.model.errors import SetupError, UnavailableError
 from provediff.model.options import Options, Progress
 from provediff.model.project import Environment
 from provediff.model.receipt import ProbeCounts
@@ -50,6 +50,7 @@ class Lab:
         self.held = ExitStack()
         self.probes = ProbeCounts(options.probes, 0, 0, 0)
         self.installs: set[str] = set()  # folders of packages that the results depend on
+        self.failed_installs: dict[str, SetupError] = {}
         self.proven: set[Statement] = set()
 
     def close(self) -> None:
@@ -182,5 +183,12 @@ class Benches:
             self._lab.held,
             side=code,
             committed_at=lambda: self._lab.snapshot.committed_at,
+            failed_installs=self._lab.failed_installs,
         )
-        return self._ecosystem.attach(request)
+        try:
+            return self._ecosystem.attach(request)
+        except OSError as error:
+            cause = f"The checkout could not be given its packages: {error.strerror}."
+            raise UnavailableError(
+                cause, "Check that they are readable and that the disk has space."
+            ) from error

@@ -2,7 +2,6 @@
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.known.node import discovery, manifests
-from provediff.model.errors import SetupError
 from provediff.model.project import Environment, Project
 from provediff.model.tree import Tree
 
@@ -22,12 +21,8 @@ class Node(Ecosystem):
         from provediff.ecosystems.known.node.install import choose_install
         from provediff.ecosystems.known.node.overlay import attach_install
 
-        try:
-            declared = Declared(request.tree, request.project)
-            return attach_install(choose_install(request, declared), request, declared.family)
-        except OSError as error:
-            cause = f"The checkout could not use the installed packages: {error.strerror}."
-            raise SetupError(cause, "Check that they are readable and that the disk has space.") from error
+        declared = Declared(request.tree, request.project)
+        return attach_install(choose_install(request, declared), request, declared.family)
 
 
 ECOSYSTEM = Node()

@@ -27,6 +27,7 @@ _CONCEDED = {
     "gone": "without release tools",
 }
 _OLDER_PNPM = (10, 9)
+_MOST_LEFT_OUT = 8
 
 
 def cached_packages(workshop: Workshop, stages: Sequence[Stage]) -> Entry:
@@ -35,13 +36,21 @@ def cached_packages(workshop: Workshop, stages: Sequence[Stage]) -> Entry:
         [[(s.top, s.key()) for s in stages], workshop.runtime.major, sys.platform, platform.machine()]
     )
 
+    failed = workshop.request.failed_installs
+
     def make(entry: Path) -> str:
+        if key in failed:  # for the other side, or for another member of the workspace
+            raise failed[key]
         # A package that installs git hooks stops at this repository, and finds none above the cache.
         for folder in ("objects", "refs", "hooks"):
             (entry / ".git" / folder).mkdir(parents=True)
         (entry / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
         (entry / ".git" / "config").write_text("[core]\nhooksPath = .git/hooks\n")
-        notes = [_Installation(workshop, stage, entry).make() for stage in stages]
+        try:
+            notes = [_Installation(workshop, stage, entry).make() for stage in stages]
+        except SetupError as error:
+            failed[key] = error
+            raise
         for stage in stages:
             for name in REGISTRY_FILES:
                 (entry / stage.top / name).unlink(missing_ok=True)  # they may hold tokens
@@ -59,6 +68,7 @@ class _Installation:
         self._stage = stage
         self._entry = entry
         self._folder = entry / stage.top
+        self._left_out: list[str] = []  # members of the workspace
 
     def make(self) -> str:
         stage = self._stage
@@ -92,6 +102,7 @@ class _Installation:
             else f"from {lock}"
         ]
         notes += ["with the packages that head adds"] if with_extra else []
+        notes += [f"without the packages of {member}" for member in self._left_out]
         return ", ".join([*notes, *(words for each, words in _CONCEDED.items() if each in conceded)])
 
     def _tool(self) -> tuple[Tool, bool]:
@@ -126,13 +137,18 @@ class _Installation:
         ]
         while True:
             self._write(with_extra, as_pinned and "engine" not in conceded, "gone" in conceded)
-            output = self._workshop.run([*tool.install(conceded), *only], self._folder, self._entry, tool)
+            filters = [*only, *(f"--filter=!{{./{relative(root, stage.top)}}}" for root in self._left_out)]
+            output = self._workshop.run([*tool.install(conceded), *filters], self._folder, self._entry, tool)
             if output.exit_code == 0:
                 return conceded
             kind, said = diagnose(output)
             said = said.replace(f"{self._entry}/", "").replace(str(self._entry), ".")
             if kind == "refused":
                 raise refusal(tool.name, said)
+            if kind == "gone" and tool.name == "pnpm" and (member := self._dispensable_member(said)):
+                self._workshop.request.say(f"trying again without {member}, after: {said[:200]}")
+                self._left_out.append(member)
+                continue
             steps = [] if kind == "unreachable" else [kind, "lock", *(["script"] if kind == "other" else [])]
             if kind == "gone":  # trying again helps only if the package is no longer asked for
                 steps = [kind] if stage.release_tools() else []
@@ -145,6 +161,12 @@ class _Installation:
             )
             for root in (stage.top, *stage.members):
                 delete_folder(self._entry / root / "node_modules")
+
+    def _dispensable_member(self, said: str) -> str | None:
+        """The member that pnpm blames, if the project can do without it."""
+        blamed = re.search(r"direct dependency of (\S+)", said)
+        is_spare = blamed and blamed[1] in self._stage.spare and blamed[1] not in self._left_out
+        return blamed[1] if blamed and is_spare and len(self._left_out) < _MOST_LEFT_OUT else None
 
     def _error(self, tool: Tool, kind: str, said: str) -> SetupError:
         cause = f"{tool.name} could not install the packages: {said}"

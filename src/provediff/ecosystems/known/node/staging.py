@@ -45,6 +45,7 @@ class Stage:
         self.top = top
         self.manager: Manager = manager_of(tree, top)
         self.members = members = [each.root for each in projects if each.workspace == top]
+        self.spare = set(members) - {top, *used}
         self.extra = {root: specs for root, specs in extra.items() if root in (top, *members)}
         self._manifests = {root: manifests.read(tree, root) for root in (top, *members)}
         self._copied = set(self._follow_paths())

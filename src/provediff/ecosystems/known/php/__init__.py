@@ -7,7 +7,6 @@ from provediff.ecosystems import layout
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.known.php import manifests
 from provediff.ecosystems.loose_roots import loose_roots
-from provediff.model.errors import SetupError
 from provediff.model.project import Environment, Project
 from provediff.model.tree import Tree, join
 
@@ -45,11 +44,7 @@ class Php(Ecosystem):
     def attach(self, request: SetupRequest) -> Environment:
         from provediff.ecosystems.known.php.install import attach
 
-        try:
-            return attach(request)
-        except OSError as error:
-            cause = f"The checkout could not get its vendor folder: {error.strerror}."
-            raise SetupError(cause, "Check that it is readable and that the disk has space.") from error
+        return attach(request)
 
 
 ECOSYSTEM = Php()

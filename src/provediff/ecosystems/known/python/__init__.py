@@ -2,7 +2,6 @@
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.known.python import discovery, manifests
-from provediff.model.errors import SetupError
 from provediff.model.project import Environment, Project
 from provediff.model.tree import Tree
 
@@ -20,11 +19,7 @@ class Python(Ecosystem):
     def attach(self, request: SetupRequest) -> Environment:
         from provediff.ecosystems.known.python.provision import Provision
 
-        try:
-            return Provision(request).attach()
-        except OSError as error:
-            cause = f"The checkout could not be given its Python packages: {error.strerror}."
-            raise SetupError(cause, "Check that they are readable and that the disk has space.") from error
+        return Provision(request).attach()
 
 
 ECOSYSTEM = Python()
