@@ -43,7 +43,6 @@ def run(bench, written=None, **options):
 
 def test_a_warm_run_sees_each_edit_and_is_repeated_cold_when_it_dies(repo):
     with bench_of(repo) as bench:
-        bench.warm_up(WAY, {})
         sources = (b"STONES = 3\n", None, b"import os; os._exit(7)", b"STONES = 2\n")
         runs = [run(bench, {"mill.py": source}, warm=True, probing=True) for source in sources]
     assert [(each.exit_code, each.warm) for each in runs] == [(1, True), (1, True), (7, False), (0, True)]

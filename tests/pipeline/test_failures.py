@@ -1,6 +1,7 @@
 import pytest
 
 import provediff
+from provediff.experiments import pulse
 from tests.library import FILES, SOURCE, TESTS, Library, findings
 from tests.repos import Repo
 from tests.toolchains import need
@@ -133,6 +134,36 @@ def test_a_suite_that_is_too_long_falls_back_to_the_nearest_tests(tmp_path):
 
     assert (receipt.verdict, receipt.tests.scope) == ("pass", "changed")
     assert "whole suite" in receipt.not_checked[0]
+
+    steps = []
+    again = repo.add_test("fourth_day", "self.assertEqual(fine(4), 80)").verify(progress=steps.append)
+
+    assert (again.verdict, again.tests.scope, again.tests.passed) == ("pass", "changed", 4)
+    assert "took over 6 s earlier" in again.not_checked[0]
+    assert "running the suite on head" not in steps
+
+
+def test_a_suite_that_waits_for_a_server_is_stopped_and_the_nearest_tests_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(pulse, "STARVED_SECONDS", 1)
+    waits = "import time, unittest\n\nclass T(unittest.TestCase):\n"
+    waits += (
+        "    def test_a(self):\n        raise OSError(111, \"Connect call failed ('127.0.0.1', 5432)\")\n"
+    )
+    waits += "    def test_b(self):\n        time.sleep(3000)\n"
+    receipt = Library(tmp_path, {"tests/test_store.py": waits}).fix().prove().verify()
+
+    assert (receipt.verdict, receipt.tests.scope, findings(receipt)) == ("pass", "changed", {})
+    assert "PostgreSQL" in receipt.not_checked[0]
+
+
+def test_a_change_whose_own_tests_wait_for_a_server_gets_a_warning_that_names_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(pulse, "STARVED_SECONDS", 1)
+    repo = Library(tmp_path).fix()
+    repo.add_test("store_a", "raise ConnectionRefusedError('Error 111 connecting to localhost:6379.')")
+    receipt = repo.add_test("store_b", "__import__('time').sleep(3000)").verify()
+
+    assert findings(receipt) == {"no-test-results": "warn"}
+    assert "Redis" in receipt.findings[0].detail
 
 
 def test_a_timeout_names_the_service_whose_refusal_the_client_swallowed(tmp_path):

@@ -1,6 +1,7 @@
 """One checkout with a project's packages attached, and single runs in it."""
 
 import json
+import math
 import os
 import secrets
 import sys
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 from provediff.change import Checkout
 from provediff.experiments.assignment import Way
 from provediff.experiments.overlay import Overlay
+from provediff.experiments.pulse import Pulse
 from provediff.formats.locations import places_in, strip_escapes
 from provediff.host.commands import execute, variables_for
 from provediff.host.sandbox import Sandbox, WriteGuard, why_unavailable
@@ -41,6 +43,8 @@ class Run(Struct, frozen=True):
     built: bool = True  # False when a build step or the `setup` command failed
     build_errors: tuple[Place, ...] = ()
     warm: bool = False  # it ran in the warm process
+    starved_of: str = ""  # it was stopped while it waited for a server, which this sentence names
+    idle_seconds: float = math.inf  # when it was stopped, since a test last ended
 
 
 class Bench:
@@ -101,12 +105,14 @@ class Bench:
             self._stays_cold = process.is_unfit
             self.close()
             self.checkout.arrange(overlay.borrowed, overlay.written)  # without what that attempt left
-        started = time.monotonic()
+        started, pulse = time.monotonic(), Pulse(request)
 
         def start(command: Command) -> Output:
-            return execute(
-                command, variables, lambda _: is_over(time.monotonic() - started), sandbox, probing
-            )
+            def must_stop(_: float) -> bool:
+                is_starved = bool(command.reports) and pulse.is_starved()
+                return is_starved or is_over(time.monotonic() - started)
+
+            return execute(command, variables, must_stop, sandbox, probing)
 
         if self._built != way.plan.build:
             for step in (*(() if self._environment_built else self.environment.build), *way.plan.build):
@@ -120,12 +126,10 @@ class Bench:
                 return _not_built(request, output, time.monotonic() - started)
             if output.exit_code is None:
                 break
-        return _read(request, outputs, time.monotonic() - started)
-
-    def warm_up(self, way: Way, defaults: Mapping[str, str]) -> None:
-        """Starts the process for warm probes, without waiting for it."""
-        sandbox = self._sandbox(probing=True)
-        self._warm_process(way, self._variables(way, defaults, sandbox), sandbox)
+        run = _read(request, outputs, time.monotonic() - started)
+        if run.exit_code is None:
+            return replace(run, starved_of=pulse.starved_of, idle_seconds=pulse.idle_seconds())
+        return run
 
     def close(self) -> None:
         """Ends the warm process. A later warm run starts another."""

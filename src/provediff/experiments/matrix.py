@@ -27,6 +27,7 @@ _MOST_ROUNDS = 12  # of pruning, and of going on after a test that hung
 _SLACK_SECONDS = 5
 _SLACK_FOR_A_BREAK = 1  # breaks often loop for ever, and a wrong guess only leaves one uncounted
 _SLOWDOWN = 3
+_RECENT_SHARE = 0.1
 _MORE_RERUNS_IF_UNSTEADY = 3
 _MOST_SECONDS_TO_REPEAT = 120  # beyond this, a failure is repeated with its file and not the whole suite
 
@@ -113,6 +114,8 @@ class Matrix:
                 written = {file: content for file, (content, _) in pruned.items()}
                 overlay = Overlay(overlay.borrowed - written.keys(), {**overlay.written, **written})
                 self._note_pruned(trial, run, pruned.keys())
+            elif run.starved_of or self.was_only_too_long(run, tests):
+                break
             elif run.report.interrupted:
                 for test in run.report.interrupted:
                     trial.results[test] = TestResult(test, "fail", HUNG if run.exit_code is None else DIED)
@@ -153,6 +156,11 @@ class Matrix:
                 flipped += _passing(self.trial(code, tests, select(unsteady), is_rerun=True), unsteady)
         for test in flipped:
             trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
+
+    def was_only_too_long(self, run: Run, tests: Side) -> bool:
+        """The settings' limit stopped it while tests were still ending, so the last of them did not hang."""
+        most = self.assignment.ways[tests].settings.timeout_sec
+        return run.exit_code is None and run.seconds >= most and run.idle_seconds < most * _RECENT_SHARE
 
     def _new_trial(self, code: Side, tests: Side, selection: Selection | None) -> Trial:
         runner = all_runners()[self.assignment.ways[tests].plan.runner]

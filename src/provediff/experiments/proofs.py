@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from provediff.experiments.long_suites import is_known_too_long
 from provediff.experiments.matrix import Matrix
 from provediff.experiments.trial import Trial, select
 from provediff.model.evidence import MACHINE_CAUSES, UNKNOWN, Observation
@@ -61,7 +62,8 @@ class OnBase:
         # Beside a suite that ran out of time, only the tests that ran in its place are worth running.
         pace = self.matrix.pace
         ran = {test.file for test in pace.results if pace.covers(test)} if pace else None
-        files = [file for file in assignment.reaching if file not in done and (ran is None or file in ran)]
+        candidates = assignment.nearest if is_known_too_long(self.matrix) else assignment.reaching
+        files = [file for file in candidates if file not in done and (ran is None or file in ran)]
         if assignment.needs_proof and files:
             self.matrix.say("running the old tests that reach the change on base")
             self._run(tuple(files))

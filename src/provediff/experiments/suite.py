@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from provediff.experiments.example_variables import example_variables
+from provediff.experiments.long_suites import is_known_too_long, nearer_selections, remember_as_too_long
 from provediff.experiments.matrix import Matrix
 from provediff.experiments.trial import HUNG, Trial, select
 from provediff.model.evidence import Suite
@@ -42,10 +43,14 @@ def due_selection(matrix: Matrix) -> Selection | None:
 
 
 def run_suite(matrix: Matrix) -> Trial:
-    selection = due_selection(matrix)
+    selection = due_selection(matrix) or _stand_in(matrix)
     matrix.say("running the affected tests on head" if selection else "running the suite on head")
     matrix.pace = matrix.suite("head", selection)
     return matrix.pace
+
+
+def _stand_in(matrix: Matrix) -> Selection | None:
+    return next(nearer_selections(matrix, None), None) if is_known_too_long(matrix) else None
 
 
 def settle(matrix: Matrix, trial: Trial) -> HeadSuite:
@@ -54,6 +59,10 @@ def settle(matrix: Matrix, trial: Trial) -> HeadSuite:
         return HeadSuite(trial, "build-failed", True)
     _try_example_variables(matrix, trial)
     suite = HeadSuite(trial, _status(trial), trial.selection is None)
+    if suite.status == "finished" and trial.selection != due_selection(matrix):
+        suite.notes.append(
+            _stand_in_note(f"it took over {_limit(matrix)} earlier (--no-cache tries it again).")
+        )
     if suite.status == "finished" and not trial.run.report.built:
         return _after_compile_errors(matrix, suite)
     if suite.status == "timed-out":
@@ -106,9 +115,25 @@ def _after_compile_errors(matrix: Matrix, suite: HeadSuite) -> HeadSuite:
 
 
 def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
-    """Either a test hangs, or the suite is only too long. Then the tests nearest the change must do."""
-    trial, assignment = suite.trial, matrix.assignment
-    limit = f"{assignment.ways['head'].settings.timeout_sec:g} s"
+    """A test hangs, a server is missing, or the suite is only too long."""
+    trial = suite.trial
+    assert trial.run
+    if trial.is_starved:
+        # Tests that wait for a server would wait on base as well, and one finding speaks for them all.
+        waiting = {test for test in trial.failing() if trial.observe(test).cause == "service"}
+        trial.results = {test: result for test, result in trial.results.items() if test not in waiting}
+        _run_nearer(matrix, suite, f"it waits for a server. {trial.run.starved_of}")
+        return
+    if matrix.was_only_too_long(trial.run, "head"):
+        remember_as_too_long(matrix, trial)
+    elif _is_stuck(matrix, suite):
+        return
+    _run_nearer(matrix, suite, f"it takes over {_limit(matrix)}.")
+
+
+def _is_stuck(matrix: Matrix, suite: HeadSuite) -> bool:
+    """Whether head hangs where base does not."""
+    trial = suite.trial
     if stuck := trial.run.report.interrupted if trial.run else ():
         matrix.say("rerunning the test that was running when the time was up")
         matrix.pace = matrix.trial("base", "head", select(stuck), is_rerun=True)
@@ -117,27 +142,38 @@ def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
         trial.results.update((test, TestResult(test, "fail", HUNG)) for test in hung)
         if any(matrix.pace.observe(test).outcome == "pass" for test in hung):
             suite.status, suite.is_whole = "finished", False
-            suite.notes.append(f"The tests after the one that hung: the suite was stopped at {limit}.")
-            return
-    elif not assignment.is_new:
+            suite.notes.append(
+                f"The tests after the one that hung: the suite was stopped at {_limit(matrix)}."
+            )
+            return True
+    elif not matrix.assignment.is_new:
         # No test can be named, so only base can tell a hang from a long suite.
         suite.base = base_suite(matrix, trial.selection)
-        if suite.base and suite.base.status != "timed-out":
-            return
+        return bool(suite.base and suite.base.status != "timed-out")
+    return False
+
+
+def _run_nearer(matrix: Matrix, suite: HeadSuite, why: str) -> None:
+    trial = suite.trial
     matrix.pace = None
-    everything = set(trial.tests.test_files(assignment.project.root))
-    changed = set(assignment.changed_tests["head"])
-    for files in dict.fromkeys(frozenset(changed.union(more)) for more in (assignment.nearest, ())):
-        if not files or files >= everything or (trial.selection and files >= set(trial.selection.files)):
-            continue
-        matrix.say("the suite ran out of time; running the affected tests")
-        narrow = matrix.suite("head", Selection(tuple(sorted(files))))
+    for selection in nearer_selections(matrix, trial.selection):
+        matrix.say("the suite cannot finish; running the tests nearest the change")
+        narrow = matrix.suite("head", selection)
         if _status(narrow) == "finished":
             narrow.results = trial.results | narrow.results
             matrix.pace = suite.trial = narrow
             suite.status, suite.is_whole = "finished", False
-            suite.notes.append(f"The whole suite: it takes over {limit}. The tests nearest the change ran.")
+            suite.notes.append(_stand_in_note(why))
             return
+    matrix.pace = suite.trial
+
+
+def _stand_in_note(why: str) -> str:
+    return f"The whole suite: {why} The tests nearest the change ran."
+
+
+def _limit(matrix: Matrix) -> str:
+    return f"{matrix.assignment.ways['head'].settings.timeout_sec:g} s"
 
 
 def _passes(trial: Trial) -> int:

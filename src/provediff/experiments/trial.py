@@ -37,6 +37,10 @@ class Trial:
     def finished(self) -> bool:
         return bool(self.run and self.run.report.finished)
 
+    @property
+    def is_starved(self) -> bool:
+        return bool(self.run and self.run.starved_of)
+
     def failing(self) -> list[TestId]:
         """A file that did not load stands for its tests, under an empty name."""
         tests = [test for test, result in self.results.items() if result.outcome in ("fail", "error")]
@@ -95,8 +99,10 @@ class Trial:
         return failures.cause_of(message, self._line(origin), self.absent, is_local)
 
     def _refused_service(self) -> str:
-        return (
-            failures.refused_service("\n".join((*self.run.report.refused, self.run.tail))) if self.run else ""
+        if not self.run:
+            return ""
+        return self.run.starved_of or failures.refused_service(
+            "\n".join((*self.run.report.refused, self.run.tail))
         )
 
     def _blocking_error(self) -> LoadError | None:

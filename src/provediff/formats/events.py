@@ -70,7 +70,7 @@ def events_pattern(request: RunRequest) -> str:
 
 def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
     streams = (content for output in outputs for content in output.reports.values())
-    events = [event for content in streams for event in _decode(content)]
+    events = [event for content in streams for event in decode_events(content)]
     kinds = Counter(event.event for event in events)
 
     def of(kind: str) -> list[Event]:
@@ -134,7 +134,7 @@ def number_duplicates(results: Iterable[TestResult]) -> tuple[TestResult, ...]:
     return tuple(numbered)
 
 
-def _decode(content: bytes) -> Iterable[Event]:
+def decode_events(content: bytes) -> Iterable[Event]:
     for line in content.split(b"\n"):
         try:
             yield _DECODER.decode(line)

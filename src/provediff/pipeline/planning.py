@@ -65,12 +65,15 @@ class _Planner:
         edits = self._edits(analysis.sources) if changed_code else Edits()
         # A project's users are concerned by its code and dependencies, but not by its tests or docs.
         far_reaching = [*(source.file for source in analysis.sources), *self._dependencies]
-        due = {*self._testers_of(self._paths), *self._testers_of(far_reaching, with_dependents=True)}
+        edited = set(self._testers_of(self._paths))
+        due = {*edited, *self._testers_of(far_reaching, with_dependents=True)}
+        # Projects that the change edits come first: their tests say most, and get the probes.
+        order = sorted(due or self._ways, key=lambda each: (each not in edited, each.root, each.ecosystem))
         assignments = tuple(
             self._assignment(
                 project, comparison, changed_code, edits, bool(settings[project] or own_edit), quick
             )
-            for project in sorted(due or self._ways, key=lambda project: (project.root, project.ecosystem))
+            for project in order
         )
         evidence = Evidence(
             self._change,

@@ -6,6 +6,7 @@ const { closeSync, openSync, rmSync, writeSync } = require("node:fs");
 const { createHash } = require("node:crypto");
 const { join } = require("node:path");
 const { stringify } = JSON;
+const { now } = Date;
 
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 const stream = openSync(join(__dirname, `events-${process.pid}.jsonl`), "a");
@@ -24,12 +25,14 @@ function emit(event, fields) {
 }
 
 // Clients that retry for ever swallow a refused connection, and their tests only time out.
-const refused = new Set();
+// It is said again now and then, to show that the client is still waiting.
+const refusedAt = new Map();
+const REPEAT_MILLISECONDS = 2000;
 require("node:diagnostics_channel").subscribe?.("net.client.socket", ({ socket }) => {
   socket.once(require("node:events").errorMonitor, (error) => {
     const { code, port } = error?.errors?.[0] ?? error ?? {};
-    if (code !== "ECONNREFUSED" || refused.has(port)) return;
-    refused.add(port);
+    if (code !== "ECONNREFUSED" || now() - refusedAt.get(port) < REPEAT_MILLISECONDS) return;
+    refusedAt.set(port, now());
     emit("refused", { message: `connect ECONNREFUSED localhost:${port}` });
   });
 });
