@@ -26,7 +26,7 @@ from provediff.model.errors import ProvediffError, SetupError
 DEFAULT_GIGABYTES = 10
 _FORMAT = 1
 _DAY = 24 * 3600
-_LOOSE = ("bytecode", "downloads", "interpreters", "results")
+_LOOSE = ("bytecode", "clones", "downloads", "interpreters", "results")
 
 
 class Record(Struct, frozen=True):

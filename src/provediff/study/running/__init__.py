@@ -1,0 +1,1 @@
+"""Verifies each change of a study, on the workers of a dask cluster."""

@@ -1,0 +1,72 @@
+"""What came of verifying one change: whether a test ran, and why not."""
+
+import re
+
+import msgspec
+from msgspec import Struct
+
+from provediff.model.receipt import Finding, Receipt
+from provediff.model.run import Output
+from provediff.study.records import RunStatus
+
+_LONGEST_CAUSE = 1000
+_ABOUT_THE_RUN = (
+    "provediff/setup-failed",
+    "deps-not-installed",
+    "suite-failing",
+    "provediff/results-unreliable",
+    "no-test-results",
+    "no-runner",
+)
+# One finding id covers these and broken suites alike, so only its title tells them apart.
+_TOO_SLOW = re.compile(r"does not finish in time")
+_NOTHING_TO_RUN = re.compile(r"found no tests|^Every test.* was skipped")
+
+
+class Outcome(Struct, frozen=True):
+    status: RunStatus
+    cause: str = ""
+    receipt: str | None = None  # as verify printed it
+    diff: str | None = None
+    seconds: float = 0
+
+
+def read_outcome(output: Output) -> Outcome:
+    """From what `verify --json` printed."""
+    if output.exit_code is None:
+        return Outcome("timeout", "It was stopped at the study's time limit.")
+    try:
+        receipt = msgspec.json.decode(output.stdout, type=Receipt)
+    except msgspec.DecodeError:
+        return Outcome("error", _complaint(output))
+    return Outcome(*classify(receipt), output.stdout.decode())
+
+
+def classify(receipt: Receipt) -> tuple[RunStatus, str]:
+    tests = receipt.tests
+    if tests and tests.passed + tests.failed:
+        return "ran", ""
+    reasons = [found for name in _ABOUT_THE_RUN for found in receipt.findings if found.id == name]
+    for reason in reasons:
+        if _TOO_SLOW.search(reason.title):
+            return "timeout", _told(reason)
+        if reason.id != "no-runner" and not _NOTHING_TO_RUN.search(reason.title):
+            return "setup-failed", _told(reason)
+    if receipt.setup_failed or (tests and tests.errored):
+        return "setup-failed", "Every test failed to load or to set up."
+    if reasons:
+        return "no-runner", _told(reasons[0])
+    unaffected = (line for line in receipt.not_checked if line.startswith("No test ran"))
+    return "no-runner", next(unaffected, "No project with tests is affected by the change.")
+
+
+def _told(finding: Finding) -> str:
+    return "\n".join(filter(None, (finding.title, finding.detail)))[:_LONGEST_CAUSE]
+
+
+def _complaint(output: Output) -> str:
+    """The last thing that verify said. What comes before is its progress."""
+    said = f"\n{output.stderr.decode(errors='replace')}".rpartition("\nprovediff: ")[2].strip()
+    if output.exit_code != 2:
+        said = f"verify ended with {output.exit_code} and no receipt, after: {said}"
+    return said[:_LONGEST_CAUSE]
