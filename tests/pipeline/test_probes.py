@@ -1,3 +1,4 @@
+from provediff.experiments.probes import rounds
 from provediff.host.sandbox import why_unavailable
 from tests.library import SOURCE, TESTS, Library, findings, proofs
 from tests.toolchains import need
@@ -67,6 +68,14 @@ def test_what_the_budget_leaves_out_is_unknown(tmp_path):
     assert [(region.status, region.reason) for region in receipt.regions] == [
         ("unknown", "the probe budget ran out")
     ]
+
+
+def test_no_probe_starts_once_the_time_for_probes_is_used_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(rounds, "LEAST_SECONDS", 0)
+    receipt = Library(tmp_path).edit(SOURCE, "14 + renewals * 7", "7 * renewals + 14").verify(probes=40)
+
+    assert (receipt.verdict, receipt.probes) == ("warn", None)
+    assert [region.status for region in receipt.regions] == ["unknown"]
 
 
 def test_broken_code_cannot_write_to_the_users_tree(tmp_path):

@@ -49,6 +49,7 @@ class Lab:
         self._checkouts: dict[_Seat, Checkout] = {}
         self.held = ExitStack()
         self.probes = ProbeCounts(options.probes, 0, 0, 0)
+        self.probe_seconds = 0.0
         self.installs: set[str] = set()  # folders of packages that the results depend on
         self.failed_installs: dict[str, SetupError] = {}
         self.proven: set[Statement] = set()
