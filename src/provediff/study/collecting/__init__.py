@@ -1,0 +1,1 @@
+"""Finds merged changes, says who made each, and samples them."""
