@@ -1,14 +1,11 @@
 import hashlib
-import os
 import subprocess
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provediff.model.change import FileChange, Hunk
-from provediff.model.errors import ProvediffError
-from tests.change.views import change_of, changed, contents, fingerprint, refusal, snapshot_of
+from tests.change.views import change_of, changed, contents, fingerprint, snapshot_of
 from tests.repos import Repo
 
 
@@ -151,22 +148,6 @@ def test_a_sparse_checkout_gives_whole_sides(fixed):
     assert change_of(fixed).uncommitted == ()
     with snapshot_of(fixed.write({"new": "x"}), working=True) as snapshot, snapshot.checkout("head") as head:
         assert contents(head.path)["tests/unit/t.py"] == "test\n"
-
-
-def test_a_partial_clone_is_refused_and_nothing_is_fetched(fixed, tmp_path):
-    fixed.git("config", "uploadpack.allowFilter", "true")
-    clone = tmp_path / "clone"
-    fixed.git("clone", "-q", "--filter=blob:none", fixed.path.as_uri(), str(clone))
-    before = fingerprint(clone)
-    assert "partial" in refusal(clone, base="origin/main")
-    assert fingerprint(clone) == before
-
-
-def test_a_checkout_that_lacks_a_file_is_refused(fixed):
-    oid = fixed.git("rev-parse", "HEAD:same.txt")
-    os.unlink(fixed.path / ".git/objects" / oid[:2] / oid[2:])
-    with snapshot_of(fixed) as snapshot, pytest.raises(ProvediffError, match=r"same\.txt"):
-        snapshot.checkout("base").__enter__()
 
 
 def test_a_checkout_has_a_repository_of_its_own(fixed):

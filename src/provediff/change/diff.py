@@ -3,8 +3,7 @@
 import os
 import re
 
-from provediff.change.store import LINK, SUBMODULE, Store, missing_objects
-from provediff.host.git import GitError
+from provediff.change.store import LINK, SUBMODULE, Store
 from provediff.model.change import FileChange, Hunk
 
 MAX_TEXT_SIZE = 16 << 20  # a larger file counts as binary
@@ -20,12 +19,7 @@ _HEADER = re.compile(
 def compare(store: Store, base: str, head: str) -> list[FileChange]:
     git = store.git.using(f"core.bigFileThreshold={MAX_TEXT_SIZE}")
     renames = ("-M", f"-l{MAX_RENAME_CANDIDATES}")
-    try:
-        output = git.run("diff-tree", "-r", "-z", "--raw", "-p", "-U0", "--full-index", *renames, base, head)
-    except GitError as error:
-        if "unable to read" in error.said:
-            raise missing_objects("the content of a changed file") from error
-        raise
+    output = git.run("diff-tree", "-r", "-z", "--raw", "-p", "-U0", "--full-index", *renames, base, head)
     records, position = [], 0
     while record := _RECORD.match(output, position):
         records.append(record.groups())

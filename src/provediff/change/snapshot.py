@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from provediff.change import attributes, diff, working
+from provediff.change.absent import absent_files
 from provediff.change.checkout import Checkout, Version
 from provediff.change.files import disk_errors_explained
 from provediff.change.repository import Repository, locate
@@ -52,12 +53,13 @@ class Snapshot:
         elif revisions.head_is_on_disk:
             uncommitted = working.edited_paths(store, repository, head)
 
+        self._absent = absent_files(store, base, head)
         self._versions: dict[Side, Version] = {
             "base": self._version(base_commit, base_tree, base),
             "head": self._version(head_commit, head_tree, head),
         }
         files = self._changed_files(base_tree, base)
-        self.change = Change(base_commit, head_commit, head_ref, files, uncommitted)
+        self.change = Change(base_commit, head_commit, head_ref, files, uncommitted, self._absent)
 
     @cached_property
     def committed_at(self) -> int | None:
@@ -90,7 +92,10 @@ class Snapshot:
         return flat, commit if flat == entries else self._store.write_tree(flat)
 
     def _version(self, commit: str, tree: str, entries: Entries) -> Version:
-        converted = attributes.as_checked_out(self._store, self._source, tree, entries)
+        present = dict(entries)
+        for path in self._absent:
+            del present[path]
+        converted = attributes.as_checked_out(self._store, self._source, tree, present)
         if converted != entries:
             tree = self._store.write_tree(converted)
         files = {path: entry for path, entry in converted.items() if entry.mode != SUBMODULE}

@@ -29,9 +29,13 @@ Entries = dict[str, Entry]
 def missing_objects(what: str) -> ProvediffError:
     return ProvediffError(
         f"Git does not have {what}: the clone is partial or damaged.",
-        "In a partial clone, check out base and head once each, in full, so that git fetches their files. "
-        "Otherwise run `git fsck`.",
+        "Fetch what it lacks with `git fetch --refetch --no-filter`. If that does not help, run `git fsck`.",
     )
+
+
+def missing_content(paths: Sequence[str], remark: str = "") -> ProvediffError:
+    more = f" and {len(paths) - 1} more" if paths[1:] else ""
+    return missing_objects(f"the content of {paths[0]}{more}{remark}")
 
 
 def create_git_dir(folder: Path, object_format: str, lenders: Iterable[Path]) -> None:
@@ -113,7 +117,7 @@ class Store:
     def read(self, path: str, entry: Entry) -> bytes:
         content = Path(entry.large_file).read_bytes() if entry.large_file else self.find(entry.oid)
         if content is None:
-            raise missing_objects(f"the content of {path}")
+            raise missing_content([path])
         return content
 
     def entries(self, commit: str) -> Entries:

@@ -41,6 +41,9 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
         yield "Not analysed, as the syntax could not be read: " + ", ".join(listed(unparsed).splitlines())
     if outside := [file for file in evidence.outside_root if file not in analysis.test_side]:
         yield f"{count(len(outside), 'changed file')} outside the root, such as {outside[0]}."
+    if absent := evidence.change.absent:
+        files = ", ".join(listed(absent).splitlines())
+        yield f"Whatever needs {files}: this clone lacks the content, so both sides ran without it."
 
 
 def _settings(edits: tuple[SettingEdit, ...]) -> Iterator[Finding]:

@@ -43,6 +43,7 @@ class Change(Struct, frozen=True):
     head_ref: str | None  # a branch, or "working tree"
     files: tuple[FileChange, ...]
     uncommitted: tuple[str, ...] = ()  # edits on disk that head leaves out
+    absent: tuple[str, ...] = ()  # unchanged files that git lacks, and so both sides are without
 
 
 class DiffLine(Struct, frozen=True):

@@ -15,6 +15,7 @@ from provediff.model.options import Options
 from provediff.model.project import TestSetting
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree, Tree, is_inside, join
+from provediff.pipeline.absent_files import refuse_absent_code
 from provediff.pipeline.settings import FILE_NAMES, check_runner, load_settings, load_settings_file
 
 
@@ -27,6 +28,7 @@ class Policy(Struct, frozen=True):
 def read_policy(snapshot: Snapshot, start: Path, options: Options) -> Policy:
     if options.runner:
         check_runner(options.runner)
+    refuse_absent_code(snapshot.change)
     head_tree = snapshot.tree("head")
     root = _inside(snapshot.repository, start / options.root, options.root) if options.root else None
     folder = root if root is not None else _inside(snapshot.repository, start, ".")

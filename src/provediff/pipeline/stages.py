@@ -17,6 +17,7 @@ from provediff.model.options import Options, Progress
 from provediff.model.receipt import SPEC_VERSION, Producer, ProjectSummary, Receipt, Subject, TestCounts
 from provediff.model.tree import Tree
 from provediff.model.version import VERSION
+from provediff.pipeline.absent_files import refuse_swayed_verdict
 from provediff.pipeline.planning import plan_work
 from provediff.pipeline.policy import Policy
 
@@ -32,8 +33,10 @@ def run_stages(snapshot: Snapshot, policy: Policy, options: Options, progress: P
     work = plan_work(snapshot.change, trees, policy, options.quick)
     with closing(Lab(snapshot, work.evidence.analysis, work.layouts, options, progress)) as lab:
         projects = tuple(gather(lab, assignment) for assignment in work.assignments)
-    receipt = _receipt(replace(work.evidence, projects=projects, probes=lab.probes), options.output_tail)
+    evidence = replace(work.evidence, projects=projects, probes=lab.probes)
+    receipt = _receipt(evidence, options.output_tail)
     tidy()
+    refuse_swayed_verdict(evidence, trees, receipt.verdict)
     return Outcome(receipt, all(map(_is_steady, projects)), frozenset(lab.installs))
 
 

@@ -1,0 +1,15 @@
+"""Files whose content git does not have, as in a partial clone."""
+
+from provediff.change.store import FILE, SUBMODULE, Entries, Store, missing_content
+
+
+def absent_files(store: Store, base: Entries, head: Entries) -> tuple[str, ...]:
+    """The plain files that both sides have alike and git lacks. Any other that it lacks is refused."""
+    oids = {entry.oid for side in (base, head) for entry in side.values() if entry.mode != SUBMODULE}
+    asked = "".join(f"{oid}\n" for oid in oids).encode()
+    answers = store.git.lines("cat-file", "--buffer", "--batch-check=%(objectname)", stdin=asked)
+    lacking = {answer.partition(" ")[0] for answer in answers if answer.endswith(" missing")}
+    paths = sorted({path for side in (base, head) for path, entry in side.items() if entry.oid in lacking})
+    if needed := [path for path in paths if base.get(path) != head.get(path) or head[path].mode != FILE]:
+        raise missing_content(needed)
+    return tuple(paths)
