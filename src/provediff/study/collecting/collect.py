@@ -96,7 +96,7 @@ def _keep_sample(folder: StudyFolder, repo: str, sample: Sample, tell: Tell) -> 
 
 
 def _groups(changes: Sequence[Change]) -> str:
-    groups = Counter(change.group for change in changes)
+    groups = Counter[str](change.group for change in changes)
     words = {"agent": "by agents", "human": "by people", "unknown": "unattributed"}
     parts = ", ".join(f"{groups[group]:,} {word}" for group, word in words.items() if groups[group])
     return count(len(changes), "change") + (f" ({parts})" if parts else "")
