@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from msgspec import Struct
 
 from provediff.model.change import DiffLine, FileDiff
@@ -26,25 +26,34 @@ class _Row(Struct, frozen=True):
     note: str  # only beside a region's first line
 
 
-def to_html(receipt: Receipt, diffs: Sequence[FileDiff]) -> str:
-    regions: dict[str, dict[int, Region]] = defaultdict(dict)
-    for region in receipt.regions:
-        regions[region.file].update(dict.fromkeys(range(region.start, region.end + 1), region))
-    environment = Environment(
-        loader=PackageLoader("provediff.render"),
+def templates(*packages: str) -> Environment:
+    """Those of these packages and our own, set up so that users' text stays text."""
+    return Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, "provediff.render")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,
         finalize=lambda value: printable(value.expandtabs(4)) if type(value) is str else value,
     )
+
+
+def to_html(receipt: Receipt, diffs: Sequence[FileDiff]) -> str:
+    regions: dict[str, dict[int, Region]] = defaultdict(dict)
+    for region in receipt.regions:
+        regions[region.file].update(dict.fromkeys(range(region.start, region.end + 1), region))
     ordered = sorted(diffs, key=lambda diff: diff.file.path not in regions)
-    return environment.get_template("receipt.html").render(
-        receipt=receipt,
-        summary=summary,
-        lines_of=printable_lines,
-        meanings=MEANINGS,
-        files=[(diff, list(_rows(diff, regions.get(diff.file.path, {})))) for diff in ordered],
+    return (
+        templates()
+        .get_template("receipt.html")
+        .render(
+            receipt=receipt,
+            summary=summary,
+            lines_of=printable_lines,
+            meanings=MEANINGS,
+            files=[(diff, list(_rows(diff, regions.get(diff.file.path, {})))) for diff in ordered],
+        )
     )
 
 

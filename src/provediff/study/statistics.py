@@ -81,7 +81,9 @@ def pooled_difference(first: Clusters, second: Clusters, seed: int) -> Estimate:
         return Estimate(method="bootstrap")
     fewest = min(map(len, sides))
     low, high = _bootstrap(names, difference, seed) if fewest > 1 else (None, None)
-    small = fewest < FEW_REPOSITORIES or min(_totals(side, names)[1] for side in (first, second)) < SMALL_GROUP
+    small = (
+        fewest < FEW_REPOSITORIES or min(_totals(side, names)[1] for side in (first, second)) < SMALL_GROUP
+    )
     return Estimate(value=_rounded(value), low=low, high=high, method="bootstrap", small=small)
 
 

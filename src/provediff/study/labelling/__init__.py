@@ -1,0 +1,1 @@
+"""Shows findings without their authors, and keeps what each labeller makes of them."""

@@ -1,0 +1,1 @@
+"""Turns the files of a study into report.json and report.html."""
