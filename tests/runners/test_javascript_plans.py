@@ -10,8 +10,8 @@ from provediff.model.project import Project
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
 from provediff.runners import all_runners
+from provediff.runners.flags import without_flags
 from provediff.runners.js_config import config_setting
-from provediff.runners.js_flags import without_flags
 
 PROJECT = Project("", "node")
 A_TEST = {"test/scale.test.js": 'it("weighs", () => {});'}

@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence, Set
 
+from provediff.formats.globs import glob_expression
 from provediff.model.project import Project
 from provediff.model.tree import Tree, is_inside, relative
 
@@ -35,6 +35,11 @@ def upwards(folder: str) -> Iterator[str]:
     yield ""
 
 
+def outermost(folders: Set[str]) -> list[str]:
+    """Those that are inside none of the others."""
+    return [folder for folder in folders if folders.isdisjoint(list(upwards(folder))[1:])]
+
+
 def above_tests(file: str) -> str:
     """The folder that holds the test file's tests folder, or else the file itself."""
     parts = file.split("/")[:-1]
@@ -55,18 +60,17 @@ def members(top: str, patterns: Iterable[str], folders: Iterable[str]) -> list[s
     included: list[str] = []
     excluded: list[str] = []
     for pattern in patterns:
-        expression = re.escape(posixpath.normpath(pattern.removeprefix("!")))
-        expression = re.sub(r"\\\{(.*?)\\\}", lambda found: f"({found[1].replace(',', '|')})", expression)
-        for glob, meaning in ((r"\*\*/", "(.+/)?"), (r"/\*\*", "(/.+)?"), (r"\*\*", ".+"), (r"\*", "[^/]*")):
-            expression = expression.replace(glob, meaning)
-        (excluded if pattern.startswith("!") else included).append(expression.replace(r"\?", "[^/]"))
+        glob = posixpath.normpath(pattern.removeprefix("!"))
+        # `a/**` takes in `a` itself.
+        expression = glob_expression(glob.removesuffix("/**")) + "(/.+)?" * glob.endswith("/**")
+        (excluded if pattern.startswith("!") else included).append(expression)
     listed = re.compile(f"(?!({'|'.join(excluded)})$)({'|'.join(included)})")
     return [f for f in folders if f != top and is_inside(f, top) and listed.fullmatch(relative(f, top))]
 
 
 def related(project: Project, projects: Sequence[Project]) -> list[Project]:
     """The project, the rest of its workspace, and all that those use."""
-    top = project.root if project.workspace is None else project.workspace
+    top = project.top
     by_root = {each.root: each for each in projects} | {project.root: project}
     roots = [project.root, top, *(each.root for each in projects if each.workspace == top)]
     found: dict[str, Project] = {}
@@ -82,18 +86,3 @@ def is_mostly(tree: Tree, suffixes: tuple[str, ...]) -> bool:
     code = (path for path in tree.paths if _SOURCE.search(path) and not is_aside(posixpath.dirname(path)))
     counts = Counter(path.endswith(suffixes) for path in code)
     return counts[True] > counts[False]
-
-
-def table(data: Any, *keys: str) -> dict[str, Any]:
-    """The mapping at these keys of a manifest: empty if anything else is there."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def items(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else []
-
-
-def strings(value: Any) -> list[str]:
-    return [each for each in items(value) if isinstance(each, str)]

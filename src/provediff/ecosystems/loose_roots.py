@@ -18,4 +18,4 @@ def loose_roots(tree: Tree, suffix: str, test_file: re.Pattern[str], known: Set[
     }
     if not roots and not known and any(path.endswith(suffix) for path in tree.paths):
         return [""] if layout.is_mostly(tree, (suffix,)) else []
-    return [root for root in roots if roots.isdisjoint(list(layout.upwards(root))[1:])]
+    return layout.outermost(roots)

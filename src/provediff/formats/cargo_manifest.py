@@ -3,10 +3,10 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from provediff.formats.documents import table, toml_table
 from provediff.model.tree import Tree, decode, is_inside, join, relative
 
 DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -25,20 +25,11 @@ class Target(NamedTuple):
 
 
 def parse(content: bytes | None) -> dict[str, Any]:
-    try:
-        return tomllib.loads(decode(content or b""))
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return {}
+    return toml_table(decode(content or b""))
 
 
 def read(tree: Tree, root: str) -> dict[str, Any]:
     return parse(tree.read(join(root, "Cargo.toml")))
-
-
-def section(data: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
 
 
 def listed(manifest: dict[str, Any], kind: str) -> list[dict[str, Any]]:
@@ -48,15 +39,15 @@ def listed(manifest: dict[str, Any], kind: str) -> list[dict[str, Any]]:
 
 def dependencies(manifest: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Of every kind and for every platform."""
-    for scope in (manifest, *section(manifest, "target").values()):
+    for scope in (manifest, *table(manifest, "target").values()):
         for name in DEPENDENCY_TABLES:
-            yield from section(scope, name).items()
+            yield from table(scope, name).items()
 
 
 def targets(tree: Tree, root: str) -> list[Target]:
     """The library, programs and integration tests, whether listed or found by their place."""
     manifest = read(tree, root)
-    package, library = section(manifest, "package"), section(manifest, "lib")
+    package, library = table(manifest, "package"), table(manifest, "lib")
     name = str(package.get("name", ""))
     found = [Target("lib", name, _path(root, library.get("path", "src/lib.rs")), library)]
     for kind, folder in _FOLDERS.items():

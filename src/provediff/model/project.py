@@ -12,6 +12,11 @@ class Project(Struct, frozen=True):
     workspace: str | None = None  # the folder whose install it shares, if it is a workspace member
     depends_on: tuple[str, ...] = ()  # roots of the repository's projects that it uses directly
 
+    @property
+    def top(self) -> str:
+        """The folder that its packages are installed in: its workspace's, or else its own."""
+        return self.root if self.workspace is None else self.workspace
+
 
 class Environment(Struct, frozen=True):
     """Packages and tools, attached to one checkout. Its paths are absolute."""

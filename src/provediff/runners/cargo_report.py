@@ -34,8 +34,7 @@ class Reading:
         self._runs = [read_output(output.stdout) for output in outputs]
         self._binaries = [binary for run in self._runs for binary in run.binaries]
         self._last = {binary.source: binary for binary in self._binaries}
-        project = request.project
-        self._top = project.root if project.workspace is None else project.workspace  # where rustc runs
+        self._top = request.project.top  # where rustc runs
 
     def report(self) -> Report:
         by_program = {(b.source, r.id): r for b in self._binaries for r in self._results(b)}

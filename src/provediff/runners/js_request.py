@@ -6,6 +6,7 @@ import re
 from provediff.model.run import RunRequest
 from provediff.model.tree import read_text
 from provediff.runners.base import injected
+from provediff.runners.wanted import wanted
 
 _SHARED_FILES = ("canary.cjs", "errors.cjs", "events.cjs", "launch.cjs", "request.cjs", "watch.cjs")
 _WATCH_FILES = ("source_maps.cjs", "watch_hooks.cjs", "watch_recorder.cjs", "watched_scripts.cjs")
@@ -41,16 +42,10 @@ def cache_variables(request: RunRequest) -> dict[str, str]:
 
 def _describe(request: RunRequest) -> bytes:
     """What `injected/node/request.cjs` reads."""
-    selection: dict[str, list[str] | None] | None = None
-    if request.selection is not None:
-        names: dict[str, list[str]] = {file: [] for file in request.selection.files}
-        for test in request.selection.tests:
-            # A title may itself end like our suffix for a repeated name.
-            names.setdefault(test.file, []).extend([test.name, re.sub(r" #\d+$", "", test.name)])
-        selection = {
-            f"{request.checkout}/{file}": wanted if wanted and "" not in wanted else None
-            for file, wanted in names.items()
-        }
+    selection = wanted(request)["selection"]
+    for names in filter(None, (selection or {}).values()):
+        # A title may itself end like our suffix for a repeated name.
+        names += [re.sub(r" #\d+$", "", name) for name in names]
     described = {
         "checkout": request.checkout,
         "canary": request.canary,

@@ -18,9 +18,9 @@ from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 from provediff.runners import npm_scripts
 from provediff.runners.base import Runner
+from provediff.runners.event_report import read_report
+from provediff.runners.flags import flag_values
 from provediff.runners.js_config import SCRIPT_SUFFIXES, config_setting, named_files, resolve_modules
-from provediff.runners.js_flags import flag_values
-from provediff.runners.js_report import read_report
 from provediff.runners.js_request import cache_variables, measurable, scratch_files
 from provediff.runners.npm_builds import groundwork
 from provediff.runners.npm_scripts import Invocation
@@ -231,20 +231,17 @@ def _outside_members(project: Project, tree: Tree, paths: Sequence[str]) -> list
     return [path for path in paths if not path.startswith(members)]
 
 
-def _scripts(project: Project, tree: Tree) -> dict[str, str]:
-    scripts = npm_scripts.manifest(tree, project.root).get("scripts")
-    return {name: str(script) for name, script in scripts.items()} if isinstance(scripts, dict) else {}
-
-
 def _only_fans_out(project: Project, tree: Tree) -> bool:
     has_members = "workspaces" in npm_scripts.manifest(tree, project.root) or any(
         join(project.root, name) in tree.paths for name in ("pnpm-workspace.yaml", "lerna.json")
     )
-    return has_members and bool(_FANS_OUT.search(_scripts(project, tree).get("test", "")))
+    return has_members and bool(_FANS_OUT.search(npm_scripts.scripts_of(tree, project.root).get("test", "")))
 
 
 def _unquoted_globs(project: Project, tree: Tree, calls: Sequence[Invocation]) -> list[str]:
-    words = {word for script in _scripts(project, tree).values() for word in script.split()}
+    words = {
+        word for script in npm_scripts.scripts_of(tree, project.root).values() for word in script.split()
+    }
     return [arg for call in calls for arg in call.args if arg in words and _PLAIN_GLOB.fullmatch(arg)]
 
 

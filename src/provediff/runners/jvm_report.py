@@ -11,8 +11,8 @@ from provediff.model.run import LoadError, Output, Place, Report, RunRequest, Te
 from provediff.runners.junit_ids import CaseNamer
 from provediff.runners.jvm_canary import canary_name
 from provediff.runners.jvm_classes import Classes
+from provediff.runners.sorting import keep_worse
 
-_WORST_LAST = ("skip", "pass", "error", "fail")
 _WHOLE_CLASS = ("", "initializationError", "classMethod", "executionError")
 _NOTHING_TO_RUN = re.compile(r"No runnable methods|No tests found (?:matching|in)")
 _FILE = r"(?P<file>\S.*?\.(?:java|kt))"
@@ -64,8 +64,9 @@ def build_report(request: RunRequest, sightings: Iterable[Sighting], finished: b
             # An <error> is any exception but a failed assertion, not one in set-up.
             outcome = "fail" if has_failed else case.outcome
             defined = classes.definition(test, module)
-            result = TestResult(test, outcome, case.message, frames, defined, seconds=case.seconds)
-            results[test] = max(results.get(test, result), result, key=lambda r: _WORST_LAST.index(r.outcome))
+            keep_worse(
+                results, TestResult(test, outcome, case.message, frames, defined, seconds=case.seconds)
+            )
     # A skipped class speaks for its file only if nothing else there does.
     named = {test.file for test in results if test.name}
     return Report(

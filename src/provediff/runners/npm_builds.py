@@ -45,7 +45,7 @@ class _Groundwork:
         self._tree = tree
         self._settings = settings
         self._builds_itself = builds_itself
-        self._top = project.root if project.workspace is None else project.workspace
+        self._top = project.top
         own = manifest(tree, self._top)
         is_workspace = project.workspace is not None or "workspaces" in own
         is_workspace |= any(

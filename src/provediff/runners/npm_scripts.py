@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from provediff.formats.documents import json_table, table
 from provediff.model.project import Project, TestSetting
 from provediff.model.tree import Tree, is_inside, join, read_text
 from provediff.runners.npm_commands import (
@@ -40,22 +41,18 @@ class Invocation(Struct, frozen=True):
 
 def manifest(tree: Tree, root: str) -> dict[str, Any]:
     """The folder's package.json: empty if it is missing or broken."""
-    try:
-        parsed = json.loads(read_text(tree, join(root, "package.json")))
-    except (ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
+    return json_table(read_text(tree, join(root, "package.json")))
 
 
 def declares(project: Project, tree: Tree, package: str) -> bool:
     """Whether the project or its workspace root depends on the package."""
-    roots = {project.root} if project.workspace is None else {project.root, project.workspace}
+    roots = {project.root, project.top}
     return any(package in dependency_names(manifest(tree, root)) for root in roots)
 
 
 def test_invocations(project: Project, tree: Tree) -> list[Invocation]:
     """The runners that the test script starts, in order; failing that, its last command."""
-    scripts = _scripts(tree, project.root)
+    scripts = scripts_of(tree, project.root)
     others = [name for name in scripts if name.startswith("test") and not _NOT_AN_ENTRY.search(name)]
     for name in dict.fromkeys([*_ENTRIES, *others]):
         if found := _invocations(project, tree, name):
@@ -68,7 +65,9 @@ def test_invocations(project: Project, tree: Tree) -> list[Invocation]:
 
 def other_invocations(project: Project, tree: Tree) -> list[Invocation]:
     """The runners that any script for unattended tests starts."""
-    names = (n for n in _scripts(tree, project.root) if n.startswith("test") and not _NOT_AN_ENTRY.search(n))
+    names = (
+        n for n in scripts_of(tree, project.root) if n.startswith("test") and not _NOT_AN_ENTRY.search(n)
+    )
     return [call for name in names for call in _invocations(project, tree, name)]
 
 
@@ -77,7 +76,7 @@ def script_settings(project: Project, tree: Tree) -> list[TestSetting]:
     file = join(project.root, "package.json")
     text = read_text(tree, file)
     settings = []
-    for name, script in _scripts(tree, project.root).items():
+    for name, script in scripts_of(tree, project.root).items():
         if name != "test" and not any(map(is_runner, script_calls(project, tree, name))):
             continue
         # Only the script's own steps count, so that one edit changes one setting.
@@ -95,21 +94,20 @@ def script_settings(project: Project, tree: Tree) -> list[TestSetting]:
 
 
 def _only_checks(call: Call, project: Project, tree: Tree) -> bool:
-    if not (called := script_call(call, _scripts(tree, call.folder))):
+    if not (called := script_call(call, scripts_of(tree, call.folder))):
         return is_check(call, tree)
     known = (
-        called.names and not called.packages and all(n in _scripts(tree, call.folder) for n in called.names)
+        called.names and not called.packages and all(n in scripts_of(tree, call.folder) for n in called.names)
     )
     return bool(known) and not any(_follow(call, called, project, tree, ()))
 
 
-def _scripts(tree: Tree, root: str) -> dict[str, str]:
-    scripts = manifest(tree, root).get("scripts")
-    return {k: v for k, v in scripts.items() if isinstance(v, str)} if isinstance(scripts, dict) else {}
+def scripts_of(tree: Tree, root: str) -> dict[str, str]:
+    return {k: v for k, v in table(manifest(tree, root), "scripts").items() if isinstance(v, str)}
 
 
 def dependency_names(package: dict[str, Any]) -> list[str]:
-    return [name for each in _SECTIONS if isinstance(package.get(each), dict) for name in package[each]]
+    return [name for each in _SECTIONS for name in table(package, each)]
 
 
 def _invocations(project: Project, tree: Tree, name: str) -> list[Invocation]:
@@ -148,7 +146,7 @@ def _run(
     caller: Call, name: str, extra: Sequence[str], project: Project, tree: Tree, stack: tuple[str, ...]
 ) -> Iterator[Call]:
     """The commands of a script and its pre- and post-scripts, without those that only check."""
-    scripts = _scripts(tree, caller.folder)
+    scripts = scripts_of(tree, caller.folder)
     key = f"{caller.folder}:{name}"
     if name not in scripts or key in stack or len(stack) > 8:
         return
@@ -161,7 +159,7 @@ def _run(
                 folder = resolve(folder, call.args[0])
             elif not call.words and not call.tail:
                 variables = call.variables
-            elif called := script_call(call, _scripts(tree, folder)):
+            elif called := script_call(call, scripts_of(tree, folder)):
                 calls.extend(_follow(call, called, project, tree, (*stack, key)))
             elif not is_check(call, tree):
                 calls.append(call)
@@ -193,7 +191,7 @@ def packages_below(top: str, tree: Tree) -> dict[str, str]:
 
 def _members(wanted: Sequence[str], project: Project, tree: Tree) -> list[str]:
     """The workspace's packages that match by name or folder, each after those that it uses."""
-    top = project.root if project.workspace is None else project.workspace
+    top = project.top
     folders = packages_below(top, tree)
     seen: set[str] = set()
 

@@ -6,12 +6,11 @@ import re
 import shlex
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec import Struct
 
+from provediff.formats.documents import ini_sections, items, table, toml_table
 from provediff.model.tree import Tree, join, read_text
-from provediff.runners.python_config import ini_sections, table, toml_document
 
 UNRESOLVED = "$UNRESOLVED"
 _TOX_CONDITION = re.compile(r"^[\w!,{}.-]+:\s+")
@@ -68,10 +67,10 @@ def _tox_ini(root: str, tree: Tree) -> Iterator[Script]:
 def _tox_toml(root: str, tree: Tree) -> Iterator[Script]:
     for name, keys in (("tox.toml", ()), ("pyproject.toml", ("tool", "tox"))):
         file = join(root, name)
-        tox = table(toml_document(read_text(tree, file)), *keys)
+        tox = table(toml_table(read_text(tree, file)), *keys)
         base = table(tox, "env_run_base")
         for own in (base, *(table(tox, "env", each) for each in table(tox, "env"))):
-            commands = (command for command in _list(own.get("commands")) if isinstance(command, list))
+            commands = (command for command in items(own.get("commands")) if isinstance(command, list))
             text = "\n".join(" ".join(map(_tox_word, command)) for command in commands)
             variables = {key: _tox_text(value) for key, value in _strings(base | own, "set_env").items()}
             folder = _folder(root, (base | own).get("change_dir"))
@@ -83,7 +82,7 @@ def _tox_word(word: object) -> str:
         text = _tox_text(str(word))
         return shlex.quote(text) if text else ""
     if word.get("replace") == "posargs":
-        return " ".join(map(_tox_word, _list(word.get("default"))))
+        return " ".join(map(_tox_word, items(word.get("default"))))
     return UNRESOLVED
 
 
@@ -139,7 +138,7 @@ def _workflows(root: str, tree: Tree) -> Iterator[Script]:
         workflow = _yaml_with_tests(read_text(tree, file))
         for job in table(workflow, "jobs").values():
             defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
-            for step in map(table, _list(table(job).get("steps"))):
+            for step in map(table, items(table(job).get("steps"))):
                 if isinstance(step.get("run"), str):
                     variables = _strings(workflow, "env") | _strings(job, "env") | _strings(step, "env")
                     variables = {name: _workflow_text(value, root) for name, value in variables.items()}
@@ -163,10 +162,6 @@ def _yaml_with_tests(text: str) -> object:
         return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError, ValueError):
         return None
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 def _strings(parent: object, key: str) -> dict[str, str]:

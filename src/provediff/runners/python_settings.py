@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from provediff.formats.documents import ini_sections, table, toml_table
 from provediff.model.project import TestSetting
 from provediff.model.tree import Tree, join, read_text
 from provediff.runners.python_commands import agreed, runner_call, simple_commands, stated_commands
-from provediff.runners.python_config import ini_sections, table, toml_document
 from provediff.runners.python_scripts import tox_scripts
 
 # By file: the section that holds a tool's settings, or that starts the names of those that do.
@@ -71,7 +71,7 @@ def _sections(root: str, tree: Tree, places: dict[str, str]) -> Iterator[Section
             continue
         text = read_text(tree, file)
         if name.endswith(".toml"):
-            values = table(toml_document(text), *section.split("."))
+            values = table(toml_table(text), *section.split("."))
             values = {key: each for key, each in values.items() if key != "ini_options"} | table(
                 values, "ini_options"
             )

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -46,6 +47,11 @@ def split_steps(script: str) -> list[Step]:
         elif tail is None and kind == "word":
             words.append(text)
     return steps
+
+
+def quote(word: str) -> str:
+    """For this machine's shell."""
+    return '"' + word.replace('"', '""') + '"' if sys.platform == "win32" else shlex.quote(word)
 
 
 def unquote(word: str) -> str:

@@ -27,13 +27,18 @@ def is_canary(name: str, request: RunRequest) -> bool:
     return bool(request.canary and request.canary in name)
 
 
+def keep_worse(results: dict[TestId, TestResult], result: TestResult) -> None:
+    """Adds the result, but a second one of the same name never hides the first one's failure."""
+    both = (results.get(result.id, result), result)
+    results[result.id] = max(both, key=lambda each: _WORST_LAST.index(each.outcome))
+
+
 def wanted_results(results: Iterable[TestResult], request: RunRequest) -> tuple[TestResult, ...]:
     """One for each test. Where it ran twice, as on two platforms, the worse result counts."""
     kept: dict[TestId, TestResult] = {}
     for result in results:
         if not is_canary(result.id.name, request) and is_wanted(result.id, request.selection):
-            both = (kept.get(result.id, result), result)
-            kept[result.id] = max(both, key=lambda each: _WORST_LAST.index(each.outcome))
+            keep_worse(kept, result)
     return tuple(kept.values())
 
 

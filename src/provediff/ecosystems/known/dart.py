@@ -10,6 +10,7 @@ from provediff.ecosystems import layout
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.canonical import canonical, digest
 from provediff.ecosystems.installing import downloads, run_installer
+from provediff.formats.documents import strings, table
 from provediff.formats.pubspec import SECTIONS, needs_flutter, read_mapping, read_pubspec, required
 from provediff.model.errors import NotInstalledError, SetupError, UnavailableError
 from provediff.model.project import Environment, Project
@@ -31,14 +32,14 @@ class Dart(Ecosystem):
         for folder in folders:
             if folder in workspaces or layout.can_be_root(folder):
                 pubspecs[folder] = read_pubspec(tree, folder)
-                if patterns := layout.strings(pubspecs[folder].get("workspace")):
+                if patterns := strings(pubspecs[folder].get("workspace")):
                     top = workspaces.get(folder, folder)
                     workspaces |= dict.fromkeys(layout.members(folder, patterns, folders), top)
         projects = []
         for root, pubspec in pubspecs.items():
             top, wanted = workspaces.get(root, root), required(pubspec)
             wanted |= required(read_mapping(tree.read(join(root, "pubspec_overrides.yaml"))))
-            paths = (layout.table(spec).get("path") for spec in wanted.values())
+            paths = (table(spec).get("path") for spec in wanted.values())
             used = {layout.resolve(root, path) for path in paths if isinstance(path, str)}
             siblings = (other for other in pubspecs if workspaces.get(other, other) == top)
             used.update(other for other in siblings if str(pubspecs[other].get("name")) in wanted)
@@ -50,8 +51,8 @@ class Dart(Ecosystem):
 
     def dependencies(self, path: str, content: bytes) -> str | None:
         if basename(path) == "pubspec.lock":
-            locked = layout.table(read_mapping(content), "packages")
-            return digest({str(name): layout.table(entry).get("version") for name, entry in locked.items()})
+            locked = table(read_mapping(content), "packages")
+            return digest({str(name): table(entry).get("version") for name, entry in locked.items()})
         if basename(path) not in ("pubspec.yaml", "pubspec_overrides.yaml"):
             return None
         pubspec = read_mapping(content)
@@ -69,7 +70,7 @@ class Dart(Ecosystem):
         sdk = Path(program).resolve().parents[1]
         packages = downloads(request, "pub") if request.sandboxed and request.may_install else _users_cache()
         variables = _NO_TELEMETRY | {"PUB_CACHE": str(packages)}
-        lock = join(project.root if project.workspace is None else project.workspace, "pubspec.lock")
+        lock = join(project.top, "pubspec.lock")
         # Libraries do not commit their lock file, yet it says which versions the user runs with.
         if lock not in request.tree.paths and (request.repository / lock).is_file():
             (request.checkout / lock).unlink(missing_ok=True)

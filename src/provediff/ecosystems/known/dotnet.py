@@ -36,7 +36,7 @@ class Dotnet(Ecosystem):
         used = {file: [f for f in msbuild.references(tree, file) if f in files] for file in sorted(files)}
         groups = ([file, *others] for file, others in (used | solutions).items() if others or file in files)
         around = {posixpath.commonpath([dirname(file) for file in group]) for group in groups}
-        tops = [top for top in around if around.isdisjoint(list(layout.upwards(top))[1:])]
+        tops = layout.outermost(around)
         projects = {top: Project(top, self.name) for top in tops}
         for file in used:
             root = dirname(file)

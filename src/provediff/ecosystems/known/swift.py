@@ -1,6 +1,5 @@
 """Swift packages. Each checkout builds in its own `.build`."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -10,6 +9,7 @@ from provediff.ecosystems import layout
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.canonical import canonical, digest
 from provediff.ecosystems.installing import downloads, run_installer
+from provediff.formats.documents import json_table, table
 from provediff.formats.swift_package import calls
 from provediff.model.errors import NotInstalledError, SetupError, UnavailableError
 from provediff.model.project import Environment, Project
@@ -40,11 +40,8 @@ class Swift(Ecosystem):
             return canonical({"packages": sorted(map(canonical, calls(decode(content), "package")))})
         if basename(path) != "Package.resolved":
             return None
-        try:
-            locked = json.loads(decode(content))
-        except ValueError:
-            return digest(decode(content))
-        return digest((layout.table(locked, "object") or layout.table(locked)).get("pins"))
+        locked = json_table(decode(content))
+        return digest((table(locked, "object") or locked).get("pins") if locked else decode(content))
 
     def attach(self, request: SetupRequest) -> Environment:
         if not (swift := shutil.which("swift")):

@@ -2,13 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
+from provediff.formats.documents import table, toml_table
 from provediff.formats.events import number_duplicates, read_events
 from provediff.formats.junit import Case, read_junit
 from provediff.formats.locations import places_in, repository_path, strip_escapes
@@ -16,8 +16,8 @@ from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, LoadError, Output, Place, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
+from provediff.runners.flags import flag_values, without_flags
 from provediff.runners.js_config import resolve_modules
-from provediff.runners.js_flags import flag_values, without_flags
 from provediff.runners.js_runner import JavaScriptRunner
 from provediff.runners.npm_scripts import Invocation
 
@@ -59,8 +59,8 @@ class Bun(JavaScriptRunner):
 
     def settings(self, project: Project, tree: Tree) -> list[TestSetting]:
         found = super().settings(project, tree)
-        if table := _bunfig(project, tree):
-            value = json.dumps(table, sort_keys=True, default=str)
+        if own := _bunfig(project, tree):
+            value = json.dumps(own, sort_keys=True, default=str)
             found.append(TestSetting(join(project.root, "bunfig.toml"), "test", value))
         return found
 
@@ -99,11 +99,7 @@ class Bun(JavaScriptRunner):
 
 
 def _bunfig(project: Project, tree: Tree) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(read_text(tree, join(project.root, "bunfig.toml"))).get("test")
-    except tomllib.TOMLDecodeError:
-        return {}
-    return table if isinstance(table, dict) else {}
+    return table(toml_table(read_text(tree, join(project.root, "bunfig.toml"))), "test")
 
 
 def _selected_files(request: RunRequest, filters: Sequence[str]) -> list[str]:

@@ -2,14 +2,13 @@
 
 import json
 import re
-import shlex
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from provediff.formats import cargo_manifest
-from provediff.formats.cargo_manifest import Target, listed, section
+from provediff.formats.cargo_manifest import Target, listed
 from provediff.formats.cargo_output import DOC_TESTS, Binary, read_output
+from provediff.formats.documents import table
 from provediff.formats.rust_source import TEST_ATTRIBUTE
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
@@ -19,6 +18,7 @@ from provediff.runners.base import Runner
 from provediff.runners.cargo_crate import CANARY, Crate, is_doc_test
 from provediff.runners.cargo_report import Reading, has_crashed
 from provediff.runners.recipes import recipe_flags
+from provediff.runners.shell_steps import quote
 
 _RECIPE_FLAGS = ("--features=", "--all-features", "--no-default-features", "--release", "--lib", "--tests")
 _TARGET_FLAG = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|all-targets|doc)(=.*)?")
@@ -110,8 +110,7 @@ def _own_args(request: RunRequest) -> tuple[list[str], list[str]]:
 
 def _uses_nextest(request: RunRequest) -> bool:
     """Tests that were written for it may count on a process each."""
-    project = request.project
-    settings = join(project.root if project.workspace is None else project.workspace, _NEXTEST_SETTINGS)
+    settings = join(request.project.top, _NEXTEST_SETTINGS)
     return "nextest" in request.environment.tools and settings in request.tree.paths
 
 
@@ -133,9 +132,8 @@ def _command(
     tool = _NEXTEST if _uses_nextest(request) and "--doc" not in (*own, *flags) else _TEST
     words = [request.environment.tools.get("cargo", "cargo"), *tool, *own, *flags]
     words += [] if request.fail_fast else ["--no-fail-fast"]
-    words += ["-p", request.project.name] if "default-members" in section(manifest, "workspace") else []
+    words += ["-p", request.project.name] if "default-members" in table(manifest, "workspace") else []
     words += ["--", *own_for_tests, *for_tests]
-    quote = (lambda word: f'"{word}"') if sys.platform == "win32" else shlex.quote
     output = f"{request.cache}/target"
     variables = _PLAIN_OUTPUT | {"CARGO_TARGET_DIR": output, "CARGO_BUILD_BUILD_DIR": output}
     if CANARY in for_tests and "--exact" in for_tests:
@@ -165,7 +163,7 @@ def _selected_targets(request: RunRequest, crate: Crate) -> list[Target]:
     manifest, given = cargo_manifest.read(request.tree, crate.root), " ".join(request.plan.args)
     features = [*re.findall(r"[\w-]+", given), *([] if "--no-default-features" in given else ["default"])]
     for feature in features:
-        enabled = section(manifest, "features").get(feature)
+        enabled = table(manifest, "features").get(feature)
         features += [each for each in enabled if each not in features] if isinstance(enabled, list) else []
     files = _wanted(request, doc=False)
     return [
@@ -231,18 +229,18 @@ def _manifest_settings(manifest: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         off = {key: False for key in ("test", "doctest", "harness") if target.get(key) is False}
         return off | {key: target[key] for key in more if key in target}
 
-    yield "lib", limits(section(manifest, "lib"))
+    yield "lib", limits(table(manifest, "lib"))
     yield from ((f"bin.{each.get('name')}", limits(each)) for each in listed(manifest, "bin"))
     tests = listed(manifest, "test")
     yield from ((f"test.{each.get('name')}", limits(each, "required-features")) for each in tests)
-    yield "package.autotests", section(manifest, "package").get("autotests") is False
-    yield "profile.test", section(manifest, "profile", "test")
+    yield "package.autotests", table(manifest, "package").get("autotests") is False
+    yield "profile.test", table(manifest, "profile", "test")
 
 
 def _config_settings(config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    yield "env", section(config, "env")
-    targets = section(config, "target")
-    yield from ((f"target.{name}.runner", section(targets, name).get("runner")) for name in targets)
+    yield "env", table(config, "env")
+    targets = table(config, "target")
+    yield from ((f"target.{name}.runner", table(targets, name).get("runner")) for name in targets)
 
 
 RUNNER = CargoTest()

@@ -2,8 +2,6 @@
 
 import posixpath
 import re
-import shlex
-import sys
 from collections.abc import Sequence
 
 from provediff.formats.junit import NO_REPORT, Case, JUnitReport, read_junit, read_junit_files
@@ -15,8 +13,9 @@ from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside
 from provediff.runners.base import Runner
 from provediff.runners.junit_ids import CaseNamer
+from provediff.runners.shell_steps import quote
+from provediff.runners.sorting import keep_worse
 
-_WORST_LAST = ("skip", "pass", "error", "fail")
 _PYTEST_GAVE_UP = re.compile(
     rb"!!! (?:Interrupted: \d+ errors? during collection|stopping after \d+ failures)"
 )
@@ -40,8 +39,8 @@ class CommandRunner(Runner):
         if junit := request.plan.options["junit"]:
             line, report = _private_report(line, junit, request)
             reports = (report,)
-        line = line.replace("{files}", " ".join(map(_quote, _selected_files(request))))
-        line = " ".join([line, *map(_quote, request.plan.args)])
+        line = line.replace("{files}", " ".join(map(quote, _selected_files(request))))
+        line = " ".join([line, *map(quote, request.plan.args)])
         return [Command((line,), request.folder, shell=True, reports=reports)]
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
@@ -56,10 +55,7 @@ class CommandRunner(Runner):
             if _is_load_error(case):
                 load_errors.append(_load_error(case, namer, request))
                 continue
-            result = _result(case, namer.id_of(case), request)
-            # A second case of the same name must not hide the first one's failure.
-            earlier = results.get(result.id, result)
-            results[result.id] = max(earlier, result, key=lambda each: _WORST_LAST.index(each.outcome))
+            keep_worse(results, _result(case, namer.id_of(case), request))
 
         problem = report.problem
         is_green = not load_errors and all(each.outcome in ("pass", "skip") for each in results.values())
@@ -73,10 +69,6 @@ class CommandRunner(Runner):
             finished=output.exit_code is not None and not report.problem and not gave_up,
             problem=problem,
         )
-
-
-def _quote(word: str) -> str:
-    return '"' + word.replace('"', '""') + '"' if sys.platform == "win32" else shlex.quote(word)
 
 
 def _selected_files(request: RunRequest) -> list[str]:

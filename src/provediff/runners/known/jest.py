@@ -6,8 +6,8 @@ from provediff.model.project import Plan, Project
 from provediff.model.run import RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree
+from provediff.runners.flags import flag_values, without_flags
 from provediff.runners.js_config import resolve_modules
-from provediff.runners.js_flags import flag_values, without_flags
 from provediff.runners.js_runner import JavaScriptRunner, launch
 from provediff.runners.npm_scripts import Invocation, declares
 

@@ -6,20 +6,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from provediff.formats.globs import glob_expression
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, join, read_text
 from provediff.runners.base import Runner
-from provediff.runners.js_report import read_report
-from provediff.runners.ruby_launch import (
-    assigned,
-    rake_tasks,
-    ruby_command,
-    ruby_files,
-    strings_in,
-    task_settings,
-)
+from provediff.runners.event_report import read_report
+from provediff.runners.ruby_launch import ruby_command
+from provediff.runners.ruby_settings import assigned, rake_tasks, ruby_files, strings_in, task_settings
 from provediff.syntax.tree import Node
 
 _TASK = r"(?:::)?(?:Rake|Minitest|Rails)::TestTask"
@@ -110,16 +105,10 @@ def _patterns(tasks: Sequence[Node]) -> tuple[list[str], list[str]]:
 
 
 def _matching(project: Project, tree: Tree, patterns: Sequence[str], excluded: Sequence[str]) -> list[str]:
-    wanted, unwanted = (re.compile("|".join(map(_expression, globs))) for globs in (patterns, excluded))
+    wanted, unwanted = (re.compile("|".join(map(glob_expression, globs))) for globs in (patterns, excluded))
     return [
         path for path in ruby_files(project, tree) if wanted.fullmatch(path) and not unwanted.fullmatch(path)
     ]
-
-
-def _expression(glob: str) -> str:
-    text = re.escape(glob.removeprefix("./"))
-    text = re.sub(r"\\\{([^{}]*?)\\\}", lambda found: f"(?:{found[1].replace(',', '|')})", text)
-    return text.replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]*").replace(r"\?", "[^/]")
 
 
 RUNNER = Minitest()

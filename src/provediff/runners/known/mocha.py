@@ -1,7 +1,7 @@
 """Mocha, in one process, with a plug-in that keeps one broken file from stopping the rest."""
 
 from provediff.model.run import RunRequest
-from provediff.runners.js_flags import without_flags
+from provediff.runners.flags import without_flags
 from provediff.runners.js_runner import PRELOAD_FLAGS, JavaScriptRunner, launch
 from provediff.runners.npm_scripts import Invocation
 

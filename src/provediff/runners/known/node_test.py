@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from provediff.model.project import Project
 from provediff.model.run import RunRequest
 from provediff.model.tree import Tree, read_text
+from provediff.runners.flags import without_flags
 from provediff.runners.js_config import resolve_modules
-from provediff.runners.js_flags import without_flags
 from provediff.runners.js_runner import PRELOAD_FLAGS, JavaScriptRunner, launch
 from provediff.runners.npm_scripts import Invocation
 

@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from provediff.formats.documents import json_table, table
 from provediff.formats.events import events_pattern
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 from provediff.runners.base import Runner, injected
-from provediff.runners.js_flags import flag_values, without_flags
-from provediff.runners.js_report import read_report
+from provediff.runners.event_report import read_report
+from provediff.runners.flags import flag_values, without_flags
 from provediff.runners.shell_steps import split_steps, unquote
 from provediff.runners.wanted import wanted
 
@@ -121,10 +122,7 @@ def _test_files(project: Project, tree: Tree) -> list[str]:
 
 def _scripted(project: Project, tree: Tree) -> Iterator[tuple[str, list[str]]]:
     """The commands that start a runner, each with the test script that leads to it."""
-    try:
-        scripts = dict(json.loads(read_text(tree, join(project.root, "composer.json")))["scripts"])
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return
+    scripts = table(json_table(read_text(tree, join(project.root, "composer.json"))), "scripts")
 
     def follow(name: str, seen: tuple[str, ...]) -> Iterator[list[str]]:
         lines = scripts.get(name) if name not in seen else None

@@ -9,14 +9,14 @@ from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, join, read_text
 from provediff.runners.base import Runner
-from provediff.runners.js_flags import flag_values, without_flags
-from provediff.runners.js_report import read_report
-from provediff.runners.ruby_launch import (
+from provediff.runners.event_report import read_report
+from provediff.runners.flags import flag_values, without_flags
+from provediff.runners.ruby_launch import ruby_command
+from provediff.runners.ruby_settings import (
     assigned,
     canonical_ruby,
     parse_ruby,
     rake_tasks,
-    ruby_command,
     ruby_files,
     strings_in,
     task_settings,

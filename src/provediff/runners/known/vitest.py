@@ -12,7 +12,7 @@ from provediff.model.project import Plan, Project
 from provediff.model.run import Command, RunRequest
 from provediff.model.tree import Tree, is_inside, join, relative
 from provediff.runners.base import injected
-from provediff.runners.js_flags import flag_values, without_flags
+from provediff.runners.flags import flag_values, without_flags
 from provediff.runners.js_globs import collects
 from provediff.runners.js_runner import JavaScriptRunner, launch
 from provediff.runners.npm_commands import resolve

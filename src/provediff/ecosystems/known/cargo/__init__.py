@@ -5,9 +5,10 @@ from typing import Any
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.canonical import canonical, digest
-from provediff.ecosystems.layout import can_be_root, members, resolve, strings, table, upwards
+from provediff.ecosystems.layout import can_be_root, members, resolve, upwards
 from provediff.formats import cargo_manifest
 from provediff.formats.cargo_manifest import DEPENDENCY_TABLES, listed
+from provediff.formats.documents import strings, table
 from provediff.model.project import Environment, Project
 from provediff.model.tree import Tree, is_inside
 

@@ -9,8 +9,8 @@ from posixpath import basename
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.fetching import as_for_other_tests, not_fetched
 from provediff.ecosystems.installing import downloads, run_installer
-from provediff.ecosystems.layout import table
 from provediff.formats import cargo_manifest
+from provediff.formats.documents import table
 from provediff.model.errors import SetupError
 from provediff.model.project import Environment
 from provediff.model.run import Output
@@ -22,7 +22,7 @@ def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     if not cargo:
         raise SetupError("Cargo is not on PATH.", "Install Rust with rustup.")
     project, nextest = request.project, shutil.which("cargo-nextest")
-    top = project.root if project.workspace is None else project.workspace
+    top = project.top
     _carry_lock_file(request, join(top, "Cargo.lock"))
     users = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
     target = str(request.cache / "target")

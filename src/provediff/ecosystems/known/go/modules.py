@@ -23,7 +23,7 @@ def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     if not go:
         raise SetupError("Go is not on PATH.", "Install Go 1.20 or newer.")
     project, users = request.project, _users_settings(go, request.cache)
-    top = project.root if project.workspace is None else project.workspace
+    top = project.top
     variables = {name: users[name] for name in ("GOMODCACHE", "GOCACHE", "GOFLAGS", "GOTOOLCHAIN")}
     # The user's GOWORK would bring in the user's own tree.
     variables["GOWORK"] = "off" if project.workspace is None else str(request.checkout / top / "go.work")

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
 from provediff.ecosystems.known.node import manifests
-from provediff.ecosystems.layout import table
 from provediff.ecosystems.links import entries
+from provediff.formats.documents import table
 
 STORES = (".pnpm", ".bun", ".store")  # each holds ID/node_modules/NAME
 # These find the project from their own location.

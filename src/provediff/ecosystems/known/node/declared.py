@@ -6,22 +6,19 @@ from typing import Any
 
 from provediff.ecosystems.known.node import discovery, manifests
 from provediff.ecosystems.known.node.locks import locked_versions, manager_of
-from provediff.ecosystems.layout import related, table, upwards
+from provediff.ecosystems.layout import related, upwards
+from provediff.formats.documents import table
 from provediff.model.project import Project
 from provediff.model.tree import Tree, is_inside, join, read_text
 
 _LOCAL = re.compile(r"(workspace|link|portal):|file:(?!.*\.t(ar\.)?gz$)|\.\.?(/|$)")
 
 
-def top_of(project: Project) -> str:
-    return project.root if project.workspace is None else project.workspace
-
-
 class Declared:
     def __init__(self, tree: Tree, project: Project) -> None:
         self.tree = tree
         self.project = project
-        self.top = top_of(project)
+        self.top = project.top
         self.projects = discovery.discover(tree)
         self.family = related(project, self.projects)
         self.manifests = {each.root: manifests.read(tree, each.root) for each in self.family}

@@ -87,4 +87,4 @@ def _without_manifest(tree: Tree, roots: set[str]) -> list[str]:
         elif root not in tested and _TEST_CALL.search(tree.read(path) or b""):
             tested.add(root)
     tested &= {above for folder in code for above in layout.upwards(folder)}
-    return [root for root in tested if tested.isdisjoint(list(layout.upwards(root))[1:])]
+    return layout.outermost(tested)

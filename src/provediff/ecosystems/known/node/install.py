@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.ecosystems.base import SetupRequest
-from provediff.ecosystems.known.node.declared import Declared, top_of
+from provediff.ecosystems.known.node.declared import Declared
 from provediff.ecosystems.known.node.runtime import Runtime, choose_runtime
 from provediff.ecosystems.known.node.staleness import fit, has_install, installed, too_old_for
 from provediff.ecosystems.layout import upwards
@@ -71,11 +71,11 @@ def _all_found(repository: Path, own: Declared) -> bool:
 
 def _tops(request: SetupRequest, own: Declared) -> list[str]:
     """The folders to install in, outermost first: the project's, and those whose packages it borrows."""
-    tops = {own.top, *(top_of(each) for each in own.family if each.root in own.used)}
+    tops = {own.top, *(each.top for each in own.family if each.root in own.used)}
     borrowed = {*request.imports(), request.plan.runner}
     for folder in upwards(request.project.root):
         held = borrowed & own.published(folder).keys()
-        tops |= {top_of(each) for each in own.projects if held and each.root == folder}
+        tops |= {each.top for each in own.projects if held and each.root == folder}
         borrowed -= held
     return sorted(top for top in tops if join(top, "package.json") in own.tree.paths or top == own.top)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from provediff.ecosystems.known.node import manifests
-from provediff.ecosystems.layout import table
+from provediff.formats.documents import table
 from provediff.model.tree import Tree, join, read_text
 
 _NAME = r"(@?[^@\s'\"/]+(?:/[^@\s'\"/]+)?)"

@@ -15,12 +15,11 @@ from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.canonical import digest
 from provediff.ecosystems.installing import cached_install, downloads, run_installer
 from provediff.ecosystems.known.node import manifests
-from provediff.ecosystems.known.node.declared import top_of
 from provediff.ecosystems.known.node.failures import diagnose
 from provediff.ecosystems.known.node.locks import Manager
 from provediff.ecosystems.known.node.runtime import Runtime
 from provediff.ecosystems.known.node.versions import allows
-from provediff.ecosystems.layout import table
+from provediff.formats.documents import table
 from provediff.model.errors import RefusedError, UnavailableError
 from provediff.model.run import Output
 from provediff.model.tree import join
@@ -124,7 +123,7 @@ class Workshop:
                 raise refusal(manager.name, failure[1])
         package = "@yarnpkg/cli-dist" if manager.is_berry else manager.name
         # What one project's registry serves must not become another's package manager.
-        settings = _registry_file(self.request, top_of(self.request.project), ".npmrc") or b""
+        settings = _registry_file(self.request, self.request.project.top, ".npmrc") or b""
         registry = [each.hex() for each in re.findall(rb"(?m)^.*registry.*", settings)]
         key = digest([package, manager.version, manager.checksum, *registry])[:16]
         held = cached_install(
@@ -145,7 +144,7 @@ class Workshop:
         if not npm:
             raise UnavailableError(f"Neither {manager.name} nor npm is on PATH.", f"Install {manager.name}.")
         (folder / "package.json").write_text("{}")
-        write_registry_files(self.request, top_of(self.request.project), folder, (".npmrc",))
+        write_registry_files(self.request, self.request.project.top, folder, (".npmrc",))
         wanted = f"{package}@{manager.version or 'latest'}"
 
         mirror = os.environ.get("COREPACK_NPM_REGISTRY")

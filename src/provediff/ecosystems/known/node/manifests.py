@@ -1,11 +1,11 @@
 """Reads package.json and the package managers' lock files."""
 
-import json
 import re
 from typing import Any
 
 from provediff.ecosystems.canonical import canonical, digest
-from provediff.ecosystems.layout import resolve, strings, table
+from provediff.ecosystems.layout import resolve
+from provediff.formats.documents import json_table, strings, table
 from provediff.model.tree import Tree, decode, join, read_text
 
 SECTIONS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
@@ -20,10 +20,7 @@ LOCK_FILES = {
 
 
 def parse(content: bytes | None) -> dict[str, Any]:
-    try:
-        return table(json.loads(decode(content or b"")))
-    except (ValueError, RecursionError):
-        return {}
+    return json_table(decode(content or b""))
 
 
 def read(tree: Tree, root: str) -> dict[str, Any]:

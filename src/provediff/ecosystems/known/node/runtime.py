@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from provediff.ecosystems.known.node import manifests
 from provediff.ecosystems.known.node.versions import allows, numbers
-from provediff.ecosystems.layout import table, upwards
+from provediff.ecosystems.layout import upwards
+from provediff.formats.documents import table
 from provediff.model.errors import UnavailableError
 from provediff.model.tree import Tree, join, read_text
 

@@ -8,7 +8,8 @@ from typing import Any
 from provediff.ecosystems.canonical import digest
 from provediff.ecosystems.known.node import discovery, manifests
 from provediff.ecosystems.known.node.locks import Manager, manager_of
-from provediff.ecosystems.layout import is_aside, resolve, table, upwards
+from provediff.ecosystems.layout import is_aside, resolve, upwards
+from provediff.formats.documents import table
 from provediff.model.project import Project
 from provediff.model.tree import Tree, decode, is_inside, join, read_text, relative
 

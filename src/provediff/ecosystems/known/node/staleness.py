@@ -11,7 +11,8 @@ from msgspec import Struct
 from provediff.ecosystems.known.node import manifests
 from provediff.ecosystems.known.node.declared import Declared
 from provediff.ecosystems.known.node.versions import allows, numbers
-from provediff.ecosystems.layout import table, upwards
+from provediff.ecosystems.layout import upwards
+from provediff.formats.documents import table
 
 _RUNNERS = ("vitest", "jest", "mocha", "react-scripts")
 # Named in settings rather than imported.

@@ -12,8 +12,9 @@ from provediff.ecosystems.canonical import digest
 from provediff.ecosystems.installing import cached_install, downloads, run_installer
 from provediff.ecosystems.known.php import manifests
 from provediff.ecosystems.known.php.vendor import installed, overlay
-from provediff.ecosystems.layout import items, table, upwards
+from provediff.ecosystems.layout import upwards
 from provediff.ecosystems.links import Relocation, remove, stays_inside
+from provediff.formats.documents import items, table
 from provediff.model.errors import NotInstalledError, SetupError
 from provediff.model.project import Environment
 from provediff.model.tree import decode, join

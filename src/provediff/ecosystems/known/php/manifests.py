@@ -1,10 +1,9 @@
 """Reads Composer's files."""
 
-import json
 from typing import Any
 
 from provediff.ecosystems.canonical import canonical, digest
-from provediff.ecosystems.layout import items, table
+from provediff.formats.documents import items, json_table, table
 from provediff.model.tree import decode
 
 _SECTIONS = ("require", "require-dev", "repositories", "replace", "conflict", "minimum-stability")
@@ -12,10 +11,7 @@ _SECTIONS = ("require", "require-dev", "repositories", "replace", "conflict", "m
 
 def parse(content: bytes | None) -> dict[str, Any]:
     """Empty if it is missing or broken."""
-    try:
-        return table(json.loads(decode(content or b"")))
-    except (ValueError, RecursionError):
-        return {}
+    return json_table(decode(content or b""))
 
 
 def packages(manifest: dict[str, Any]) -> set[str]:

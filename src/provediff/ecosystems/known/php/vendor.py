@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from provediff.ecosystems.known.php import manifests
-from provediff.ecosystems.layout import items, table
 from provediff.ecosystems.links import Relocation, entries, link
+from provediff.formats.documents import items, table
 
 
 def installed(vendor: Path) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from provediff.ecosystems.known.python import manifests
 from provediff.ecosystems.known.python.built_files import SOURCES
 from provediff.ecosystems.known.python.inventory import Inventory
 from provediff.ecosystems.known.python.needs import allows
-from provediff.ecosystems.layout import TEST_FOLDER, can_be_root, strings, table
+from provediff.ecosystems.layout import TEST_FOLDER, can_be_root
+from provediff.formats.documents import strings, table, toml_table
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 
 _PACKAGING = re.compile(r"pyproject\.toml|setup\.(py|cfg)|hatch\.toml|MANIFEST\.in|\w*build\w*\.py")
@@ -32,7 +33,7 @@ class BuildInputs:
         self._texts = [
             read_text(tree, join(root, name)) for name in ("pyproject.toml", "setup.py", "setup.cfg")
         ]
-        self._data = manifests.toml(self._texts[0])
+        self._data = toml_table(self._texts[0])
         self._setup = manifests.setup_options(self._texts[2]) | manifests.setup_arguments(self._texts[1])
         self._stated = self._setup | table(self._data, "tool", "poetry") | table(self._data, "project")
         self.backend = str(table(self._data, "build-system").get("build-backend", ""))

@@ -9,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.ecosystems.known.python import manifests
-from provediff.ecosystems.known.python.manifests import normal, toml
+from provediff.ecosystems.known.python.manifests import normal
 from provediff.ecosystems.known.python.needs import Need, from_table, parse_all, ranges
 from provediff.ecosystems.known.python.requirement_files import Listed, tox_needs
-from provediff.ecosystems.layout import items, resolve, strings, table
+from provediff.ecosystems.layout import resolve
+from provediff.formats.documents import items, strings, table, toml_table
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 
 _MAIN_FILE = re.compile(r"|base|main|common|core|default|prod(uction)?|runtime|app|lock")
@@ -49,11 +50,11 @@ class Declared(Struct):
 
 def read_declared(tree: Tree, root: str) -> Declared:
     found = Declared(root)
-    data = toml(read_text(tree, join(root, "pyproject.toml")))
+    data = toml_table(read_text(tree, join(root, "pyproject.toml")))
     _read_pyproject(found, data, tree)
     _read_poetry(found, table(data, "tool", "poetry"))
     _read_setup(found, data, tree)
-    _read_pipfile(found, toml(read_text(tree, join(root, "Pipfile"))))
+    _read_pipfile(found, toml_table(read_text(tree, join(root, "Pipfile"))))
     _read_requirement_files(found, tree)
     listed, named = tox_needs(tree, root)
     found.add("tox", _take(found, listed))
@@ -82,7 +83,7 @@ def _read_pyproject(found: Declared, data: dict[str, Any], tree: Tree) -> None:
     for lines in (uv.get("dev-dependencies"), table(data, "tool", "rye").get("dev-dependencies")):
         found.add("dev", parse_all(lines, root))
     hatch = table(data, "tool", "hatch", "envs") | table(
-        toml(read_text(tree, join(root, "hatch.toml"))), "envs"
+        toml_table(read_text(tree, join(root, "hatch.toml"))), "envs"
     )
     for name, settings in hatch.items():
         lines = [
@@ -92,7 +93,7 @@ def _read_pyproject(found: Declared, data: dict[str, Any], tree: Tree) -> None:
         found.add("dev" if name == "default" else name, parse_all(lines, root))
         if name == "default" or "test" in name:
             found.for_tests.update(map(normal, strings(table(settings).get("features"))))
-    settings = uv | toml(read_text(tree, join(root, "uv.toml")))
+    settings = uv | toml_table(read_text(tree, join(root, "uv.toml")))
     found.uv = {key: value for key, value in settings.items() if _UV_SETTINGS.fullmatch(key)}
     found.uv["sources"] = {}
     for name, source in table(uv, "sources").items():

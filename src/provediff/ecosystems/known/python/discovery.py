@@ -10,7 +10,7 @@ from typing import Any
 from provediff.ecosystems import layout
 from provediff.ecosystems.known.python import manifests
 from provediff.ecosystems.known.python.packaging_layout import read_name
-from provediff.ecosystems.layout import strings, table
+from provediff.formats.documents import strings, table, toml_table
 from provediff.model.project import Project
 from provediff.model.tree import Tree, join, read_text
 
@@ -30,9 +30,7 @@ def discover(tree: Tree) -> list[Project]:
     packaged = {f for f in files if layout.can_be_root(f) and any(_is_project(tree, p) for p in files[f])}
     workspaces: dict[str, str] = {}
     for top in sorted(packaged):
-        listed = table(
-            manifests.toml(read_text(tree, join(top, "pyproject.toml"))), "tool", "uv", "workspace"
-        )
+        listed = table(toml_table(read_text(tree, join(top, "pyproject.toml"))), "tool", "uv", "workspace")
         patterns = strings(listed.get("members")) + ["!" + each for each in strings(listed.get("exclude"))]
         if patterns:
             folders = (folder for folder in files if join(folder, "pyproject.toml") in tree.paths)

@@ -1,7 +1,6 @@
 """The distributions in a site-packages folder, and which of its files are copies of the repository's."""
 
 import csv
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from provediff.ecosystems.known.python.manifests import normal
-from provediff.ecosystems.layout import table
 from provediff.ecosystems.links import Relocation, entries
+from provediff.formats.documents import json_table, table
 
 # Editable installs that load from a build folder: setuptools' strict mode, meson-python, scikit-build-core.
 _THROUGH_BUILD = re.compile(r"[/\\]__editable__\.|_editable_loader\b|import _\w+_editable\b")
@@ -37,10 +36,7 @@ class Distribution(Struct, frozen=True):
 def distributions(site: Path) -> Iterator[Distribution]:
     for metadata in entries(site):
         if metadata.suffix == ".dist-info":
-            try:
-                origin = table(json.loads(_text(metadata / "direct_url.json") or "{}"))
-            except ValueError:
-                origin = {}
+            origin = json_table(_text(metadata / "direct_url.json"))
             source = _local_folder(str(origin.get("url"))) if "dir_info" in origin else None
             is_editable = bool(table(origin, "dir_info").get("editable"))
             yield Distribution(normal(metadata.name.partition("-")[0]), metadata, source, is_editable)

@@ -1,6 +1,5 @@
 """The versions that a lock file fixes, as constraints for an installer."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,9 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from provediff.ecosystems.known.python.manifests import normal, toml
+from provediff.ecosystems.known.python.manifests import normal
 from provediff.ecosystems.known.python.needs import allows, holds
-from provediff.ecosystems.layout import items, strings, table
+from provediff.formats.documents import items, json_table, strings, table, toml_table
 from provediff.model.tree import Tree, join, read_text
 
 NAMES = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml")
@@ -51,8 +50,10 @@ def _parse(name: str, text: str, python: str) -> Lock:
 def _packages(text: str, python: str) -> Iterator[tuple[str, Pin]]:
     for block in re.split(r"^\[\[packages?\]\]$", text, flags=re.MULTILINE)[1:]:
         block = re.split(r"^\[metadata", block, flags=re.MULTILINE)[0]
-        package = toml(_FILES.sub("", re.split(r"^\[+packages?\.(?!source)", block, flags=re.MULTILINE)[0]))
-        source = table(package, "source") or table(toml(block.partition("[package.source]")[2]))
+        package = toml_table(
+            _FILES.sub("", re.split(r"^\[+packages?\.(?!source)", block, flags=re.MULTILINE)[0])
+        )
+        source = table(package, "source") or table(toml_table(block.partition("[package.source]")[2]))
         markers = strings(package.get("resolution-markers")) or strings(
             [package.get("markers", package.get("marker"))]
         )
@@ -81,10 +82,7 @@ def _commit(package: dict[str, Any], source: dict[str, Any]) -> str:
 
 
 def _pipenv(text: str) -> Iterator[tuple[str, Pin]]:
-    try:
-        groups = table(json.loads(text))
-    except (ValueError, RecursionError):
-        return
+    groups = json_table(text)
     for name, package in (pair for key in groups if key != "_meta" for pair in table(groups, key).items()):
         if version := table(package).get("version"):
             hashes = _HASH.findall(str(items(package.get("hashes"))))

@@ -1,16 +1,12 @@
 """Reads Python manifests and lock files, without running any of them."""
 
 import ast
-import configparser
-import contextlib
-import json
 import re
-import tomllib
 import warnings
 from typing import Any
 
 from provediff.ecosystems.canonical import canonical, digest
-from provediff.ecosystems.layout import items, table
+from provediff.formats.documents import ini_sections, items, json_table, table, toml_table
 from provediff.model.tree import decode
 
 REQUIREMENTS = re.compile(
@@ -30,14 +26,14 @@ def dependencies(path: str, content: bytes) -> str | None:
     if name in ("pyproject.toml", "setup.cfg", "Pipfile") or REQUIREMENTS.search(path):
         return canonical(declared(name, decode(content)))
     if _TOML_LOCK.fullmatch(name):
-        lock = toml(decode(content))
+        lock = toml_table(decode(content))
         packages = [table(each) for each in items(lock.get("package") or lock.get("packages"))]
         return digest(sorted(map(_locked, packages)) if lock else decode(content))
     if name == "Pipfile.lock":
-        try:
-            return digest({key: value for key, value in table(json.loads(content)).items() if key != "_meta"})
-        except ValueError:
-            return digest(decode(content))
+        lock = json_table(decode(content))
+        return digest(
+            {key: value for key, value in lock.items() if key != "_meta"} if lock else decode(content)
+        )
     return None
 
 
@@ -53,9 +49,11 @@ def declared(name: str, text: str) -> dict[str, Any]:
     """Each group of a manifest: a sorted list of requirements, or a table by package name."""
     groups: dict[str, Any]
     if name == "pyproject.toml":
-        groups = _pyproject_groups(toml(text))
+        groups = _pyproject_groups(toml_table(text))
     elif name == "Pipfile":
-        groups = {k: v for k, v in toml(text).items() if k not in ("source", "requires", "scripts", "pipenv")}
+        groups = {
+            k: v for k, v in toml_table(text).items() if k not in ("source", "requires", "scripts", "pipenv")
+        }
     elif name in ("setup.py", "setup.cfg"):
         options = setup_arguments(text) if name == "setup.py" else setup_options(text)
         groups = {key: options.get(key) for key in _SETUP_KEYS}
@@ -104,23 +102,13 @@ def normal(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return {}
-
-
 def is_setup_script(text: str) -> bool:
     return bool(re.search(r"\b(setuptools|distutils|skbuild)\b", text))
 
 
 def setup_options(text: str) -> dict[str, Any]:
     """setup.cfg, under the names that `setup()` gives its arguments."""
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    with contextlib.suppress(configparser.Error, AttributeError):
-        parser.read_string(text)
-    sections = {name: {k: str(v) for k, v in parser[name].items()} for name in parser.sections()}
+    sections = ini_sections(text)
     options: dict[str, Any] = table(sections, "metadata") | table(sections, "options")
     options["extras_require"] = {
         k: v.splitlines() for k, v in table(sections, "options.extras_require").items()

@@ -12,7 +12,8 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion
 
 from provediff.ecosystems.known.python.manifests import normal
-from provediff.ecosystems.layout import resolve, strings, table
+from provediff.ecosystems.layout import resolve
+from provediff.formats.documents import strings, table
 
 _PATH = re.compile(r"(?:([\w.-]+)(\[[^\]]*\])? *@ *)?(?:file:(?://)?)?/?(\$?\{(?:PROJECT_ROOT|root:uri)\})?")
 _CLAUSE = re.compile(r"(\^|~=|~|[<>!=]=?=?)?\s*v?(\d[\w.*+!-]*)")

@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from provediff.ecosystems.known.python.manifests import normal, setup_arguments, setup_options, toml
-from provediff.ecosystems.layout import items, resolve, strings, table
+from provediff.ecosystems.known.python.manifests import normal, setup_arguments, setup_options
+from provediff.ecosystems.layout import resolve
+from provediff.formats.documents import items, strings, table, toml_table
 from provediff.model.tree import Tree, join, read_text
 
 
@@ -26,7 +27,7 @@ def read_name(tree: Tree, root: str) -> str:
 
 def _read(tree: Tree, root: str) -> tuple[dict[str, Any], dict[str, Any], str]:
     """pyproject.toml, the arguments of `setup()`, and the name as written."""
-    data = toml(read_text(tree, join(root, "pyproject.toml")))
+    data = toml_table(read_text(tree, join(root, "pyproject.toml")))
     setup = setup_options(read_text(tree, join(root, "setup.cfg")))
     setup |= setup_arguments(read_text(tree, join(root, "setup.py")))
     name = (setup | table(data, "tool", "poetry") | table(data, "project")).get("name", "")

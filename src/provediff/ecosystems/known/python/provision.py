@@ -18,7 +18,7 @@ from provediff.ecosystems.known.python.needs import Need, allows
 from provediff.ecosystems.known.python.overlay import attach_install
 from provediff.ecosystems.known.python.pythons import choose_python
 from provediff.ecosystems.known.python.selection import Declarations
-from provediff.ecosystems.layout import items
+from provediff.formats.documents import items
 from provediff.model.errors import NotInstalledError, SetupError
 from provediff.model.project import Environment
 from provediff.model.tree import join

@@ -1,16 +1,15 @@
 """Reads pip's requirements files, and the lists in tox's settings that are written like them."""
 
-import configparser
-import contextlib
 import re
 from posixpath import dirname
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from provediff.ecosystems.known.python.manifests import normal, toml
+from provediff.ecosystems.known.python.manifests import normal
 from provediff.ecosystems.known.python.needs import Need, parse
-from provediff.ecosystems.layout import resolve, strings, table
+from provediff.ecosystems.layout import resolve
+from provediff.formats.documents import ini_sections, strings, table, toml_table
 from provediff.model.tree import Tree, join, read_text
 
 _OPTION = re.compile(r"(-[rcif]|--(?:requirement|constraint|(?:extra-)?index-url|find-links))[ =]*(\S+)")
@@ -48,18 +47,18 @@ class Listed(Struct):
 
 def tox_needs(tree: Tree, root: str) -> tuple[Listed, set[str]]:
     """The packages of tox's default environment, and the extras and groups that it names."""
-    pyproject = table(toml(read_text(tree, join(root, "pyproject.toml"))), "tool", "tox")
-    base = table(toml(read_text(tree, join(root, "tox.toml"))) or pyproject, "env_run_base")
+    pyproject = table(toml_table(read_text(tree, join(root, "pyproject.toml"))), "tool", "tox")
+    base = table(toml_table(read_text(tree, join(root, "tox.toml"))) or pyproject, "env_run_base")
     values = {key: strings(base.get(key)) for key in ("deps", "extras", "dependency_groups")}
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    with contextlib.suppress(configparser.Error, AttributeError):
-        parser.read_string(read_text(tree, join(root, "tox.ini")) or str(pyproject.get("legacy_tox_ini", "")))
+    sections = ini_sections(
+        read_text(tree, join(root, "tox.ini")) or str(pyproject.get("legacy_tox_ini", ""))
+    )
     for key, lines in values.items():
         for section in ("testenv", "testenv:test", "testenv:tests"):
             text = re.sub(
                 r"\{\[([^\]]+)\](\w+)\}",
-                lambda found: parser.get(found[1], found[2], fallback=""),
-                parser.get(section, key, fallback=""),
+                lambda found: table(sections, found[1]).get(found[2], ""),
+                table(sections, section).get(key, ""),
             )
             lines += map(_unconditional, text.splitlines())
     deps = re.sub(r"\{(toxinidir|tox_root)\}", ".", "\n".join(values["deps"]).replace("{/}", "/"))

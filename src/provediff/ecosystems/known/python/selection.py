@@ -49,8 +49,7 @@ class Declarations:
         self.project = project
         self.projects = related(project, discover(tree))
         self.names = {each.name: each.root for each in reversed(self.projects) if each.name}
-        is_alone = project.workspace in (None, project.root)
-        self.tops = [project.root] if is_alone else [project.root, project.workspace or ""]
+        self.tops = list(dict.fromkeys([project.root, project.top]))
         self._declared: dict[str, Declared] = {}
         self._locks: dict[str, Lock] = {}
 

@@ -1,4 +1,4 @@
-"""Reads a JavaScript run: its events, and what it printed where they do not explain its end."""
+"""Reads a JavaScript, Ruby or PHP run: its events, and what it printed where they do not explain its end."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Reads and drops the flags of a JavaScript runner's command line."""
+"""Reads and drops the flags of a runner's command line."""
 
 from collections.abc import Container, Sequence
 
