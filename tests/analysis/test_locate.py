@@ -1,6 +1,6 @@
 import pytest
 
-from provediff.analysis.locate import Locator, cases_of
+from provediff.analysis.locate import Locator, case_of
 from provediff.languages import language_of
 from provediff.model import analysis, run
 
@@ -47,4 +47,6 @@ def test_the_place_decides_unless_it_is_off():
 def test_cases_are_named_by_their_groups_and_not_their_loops():
     text = b"describe('a', () => {\n  for (const n of [1]) {\n    it('b', () => {});\n  }\n});\n"
     outline = language_of("a.test.js").outline("a.test.js", text)
-    assert cases_of("a.test.js", outline) == [analysis.TestCase("a.test.js", ("a", "b"), 3, 3)]
+    assert case_of("a.test.js", outline, len(outline.pieces) - 1) == analysis.TestCase(
+        "a.test.js", ("a", "b"), 3, 3
+    )

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from provediff.languages import language_of
 from provediff.model.outline import Outline, Piece, Span
-from provediff.syntax.prune import prune, splice_tests
+from provediff.syntax.prune import prune
+from provediff.syntax.splice import splice_tests
 
 PYTHON = b"""import geo.solid
 import geo.flat

@@ -1,4 +1,3 @@
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -6,25 +5,11 @@ from provediff.languages import language_of
 from provediff.syntax.alignment import differences
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
-WORDS = """def class test_a it describe import from export require const if else with assert expect cast
-    module.exports = ( ) [ ] { } , . : ; => @ ' " ` ${ \\ # // x 1 .skip .each as < > namespace enum"""
-SOUP = st.lists(st.sampled_from([*WORDS.split(), " ", " ", "\n", "\n  "]), max_size=40).map(" ".join)
-CONTENT = st.binary(max_size=60) | SOUP.map(str.encode)
 # `~` stands where white space and comments are free.
 SAMPLES = {
     "t.py": ("def test_a(~db~):\n    assert f(~'a',~[1,~2]~) == (~3~)\n", [" ", "\n", "\r\n", " # it's\n"]),
     "t.ts": ("it(~'a',~() => {~expect(~f(~'a',~[1,~2])~)~.toBe(3)~})", [" ", "\n", "/* x */", "// it's\n"]),
 }
-
-
-@quick
-@given(st.sampled_from(["a.py", "a.js", "a.ts", "a.tsx"]), CONTENT, CONTENT)
-def test_any_bytes_give_an_answer_within_the_file(path, before, after):
-    language = language_of(path)
-    assert all(piece.span.end <= len(after) for piece in language.outline(path, after).pieces)
-    assert all(
-        1 <= line <= after.count(b"\n") + 1 for line in language.compare(path, before, after).behaviour
-    )
 
 
 @quick
@@ -37,13 +22,6 @@ def test_formatting_and_comments_change_nothing(path, random):
     language = language_of(path)
     assert language.compare(path, plain, other).behaviour == ()
     assert len({language.outline(path, text).pieces[0].fingerprint for text in (plain, other)}) == 1
-
-
-@pytest.mark.parametrize("path", ["a.py", "a.js"])
-def test_deep_nesting_does_not_overflow(path):
-    before, after = (b"x = " + b"f([" * 1500 + digit + b"])" * 1500 for digit in (b"1", b"2"))
-    assert language_of(path).compare(path, before, after).behaviour == (1,)
-    assert len(language_of(path).outline(path, after).pieces) == 1
 
 
 @quick

@@ -1,16 +1,16 @@
 """Sorts the changed files by role, and compares each with its old self."""
 
-import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.analysis.layout import Layout
+from provediff.analysis.source_diff import source_diff
 from provediff.analysis.test_edits import TestComparison, compare_tests
-from provediff.languages import language_of
-from provediff.model.analysis import Analysis, SourceDiff
+from provediff.model.analysis import Analysis
 from provediff.model.change import FileChange
+from provediff.model.run import Place
 
 _TEST_SIDE = ("test", "support", "snapshot")
 
@@ -32,7 +32,7 @@ def compare(
         if role in _TEST_SIDE:
             test_side.append(file)
         elif role in ("source", "data") and not file.generated and not is_manifest(file.path):
-            sources.append(_source_diff(file, base, head))
+            sources.append(source_diff(file, base.tree, head.tree))
             outlines = (side.outline(path) for side, path in sides)
             if any(outline and outline.inline_tests for outline in outlines):
                 with_inline_tests.append(file)
@@ -46,9 +46,16 @@ def compare(
         tests=tests.edits,
         test_side=tuple(path for file in test_side for path in file.paths),
         snapshots=tuple(file.path for file in test_side if _loses_snapshot(file, base, tests)),
-        unparsed=tests.unparsed,
+        unparsed=tuple(dict.fromkeys([*_unreadable(test_side, base, head), *tests.unparsed])),
     )
     return Comparison(analysis, tests)
+
+
+def _unreadable(files: Sequence[FileChange], base: Layout, head: Layout) -> Iterator[Place]:
+    for file in files:
+        sides = ((base, file.old_path), (head, file.new_path))
+        if any(path and (outline := side.outline(path)) and outline.is_unreadable for side, path in sides):
+            yield Place(file.path, 1)
 
 
 def _with_unrecognised(
@@ -79,32 +86,6 @@ def _split_role_changes(files: Sequence[FileChange], base: Layout, head: Layout)
             yield replace(file, old_path=None)
         else:
             yield file
-
-
-def _source_diff(file: FileChange, base: Layout, head: Layout) -> SourceDiff:
-    before = base.tree.read(file.old_path) or b"" if file.old_path else b""
-    after = head.tree.read(file.new_path) or b"" if file.new_path else b""
-    if (language := language_of(file.path)) and not file.binary:
-        diff = language.compare(file.path, before, after)
-    else:
-        is_changed = bool(file.new_path) and before.split() != after.split()
-        lines = [hunk.new_start + offset for hunk in file.hunks for offset in range(hunk.new_count or 1)]
-        diff = SourceDiff(file.path, tuple(lines or [1]) if is_changed else ())
-    if file.old_path == file.new_path:
-        return diff
-    return replace(
-        diff,
-        added_names=diff.added_names | _module_names(file.new_path),
-        removed_names=diff.removed_names | _module_names(file.old_path),
-    )
-
-
-def _module_names(path: str | None) -> frozenset[str]:
-    if not path:
-        return frozenset()
-    stem = posixpath.splitext(posixpath.basename(path))[0]
-    is_package = stem in ("__init__", "index", "mod")
-    return frozenset({posixpath.basename(posixpath.dirname(path)) if is_package else stem})
 
 
 def _loses_snapshot(file: FileChange, base: Layout, tests: TestComparison) -> bool:

@@ -9,10 +9,11 @@ from typing import Literal
 
 from provediff.analysis.layout import Layout
 from provediff.languages import language_of
-from provediff.languages.parsed import ParsedLanguage
+from provediff.languages.base import Language
 from provediff.model.analysis import SourceDiff
 from provediff.model.change import FileChange
 from provediff.model.edits import Patch, Statement, apply
+from provediff.model.tree import read_bytes
 from provediff.syntax.changes import statement_changes
 from provediff.syntax.hunks import LINKS, Half, Hunk, Owner, Side, find_hunks, module_mention, split_lines
 from provediff.syntax.link_edits import LinkChange, LinkEdits
@@ -26,8 +27,8 @@ class EditedFile:
         self.path = change.path
         self.folder = dirname(self.path)
         self.modules = {module_mention(self.path), module_mention(self.folder)}  # how an import may name it
-        self._before = base.tree.read(change.old_path) or b"" if change.old_path else b""
-        self._after = head.tree.read(change.new_path) or b"" if change.new_path else b""
+        self._before = read_bytes(base.tree, change.old_path)
+        self._after = read_bytes(head.tree, change.new_path)
         self.lines = split_lines(self._after)
         self._old_starts = [0, 0, *accumulate(map(len, split_lines(self._before)))]
         self._new_starts = [0, 0, *accumulate(map(len, self.lines))]
@@ -43,12 +44,12 @@ class EditedFile:
         self._places: dict[LinkChange, int] = {}
         language = language_of(self.path)
         self.family = language.name if language else ""
-        if isinstance(language, ParsedLanguage) and not change.binary:
+        if language and not change.binary and not source.is_unreadable:
             self._read_code(language, source, base, head)
         else:
             self._read_text(source, head.role(self.path) == "source")
 
-    def _read_code(self, language: ParsedLanguage, source: SourceDiff, base: Layout, head: Layout) -> None:
+    def _read_code(self, language: Language, source: SourceDiff, base: Layout, head: Layout) -> None:
         rules, sides = language.rules, []
         for layout, path, content in (
             (base, self.change.old_path, self._before),
@@ -72,7 +73,7 @@ class EditedFile:
         changes = statement_changes(old.reading, new.reading)
         behaviour = {line for line in source.behaviour if line <= len(self.lines)}
         code = {line for line in behaviour if new.owners[line] != LINKS}
-        self.sites = Sites(language.mutations(), old.reading, new.reading, changes).on(code)
+        self.sites = Sites(language.mutations, old.reading, new.reading, changes).on(code)
         covered = {n for site in self.sites for n in range(site.statement.line, site.statement.end_line + 1)}
         for line in sorted(behaviour - covered):
             self.sites.append(self._plain_site(line, line))

@@ -27,12 +27,6 @@ def case_of(path: str, outline: Outline, index: int) -> TestCase:
     return TestCase(path, tuple(reversed(names)), piece.span.line, piece.span.end_line)
 
 
-def cases_of(path: str, outline: Outline) -> list[TestCase]:
-    return [
-        case_of(path, outline, index) for index, piece in enumerate(outline.pieces) if piece.kind == "test"
-    ]
-
-
 class Locator:
     def __init__(self, cases: Iterable[TestCase]) -> None:
         self._lines: dict[str, dict[int, list[TestCase]]] = defaultdict(dict)

@@ -13,12 +13,13 @@ from provediff.analysis.locate import case_of
 from provediff.analysis.lost_checks import Heirs, compare_checks
 from provediff.analysis.pairing import pair_tests
 from provediff.analysis.references import File, Node
-from provediff.analysis.suite import Suite
 from provediff.analysis.written import Written
+from provediff.analysis.written_suite import WrittenSuite
 from provediff.model.analysis import TestCase, TestEdit
 from provediff.model.change import FileChange
 from provediff.model.outline import Assertion, Marker
 from provediff.model.run import Place
+from provediff.model.tree import decode
 
 _TWIN_FILES = 20  # untouched files that are searched for a deleted test's duplicate
 _CHANGED = ("added", "body", "table", "support", "shadowed")
@@ -44,8 +45,8 @@ class _Comparison:
     ) -> None:
         self.removed_names = removed
         self.renamed = {file.old_path: file.new_path for file in files if file.old_path and file.new_path}
-        self.base = Suite(base, {file.old_path for file in files if file.old_path})
-        self.head = Suite(head, {file.new_path for file in files if file.new_path})
+        self.base = WrittenSuite(base, {file.old_path for file in files if file.old_path})
+        self.head = WrittenSuite(head, {file.new_path for file in files if file.new_path})
         self.readers = self.head.readers(self.head.changed) | self.base.readers(
             self.base.changed - self.head.changed
         )
@@ -155,9 +156,7 @@ class _Comparison:
             file = hiding or file
             line = file.outline.unparsed[0].line if file.outline.unparsed else old.case.line
             self.unparsed.append(Place(file.path, line))
-            intact = " ".join(old.node.text.split()) in " ".join(
-                file.content.decode(errors="replace").split()
-            )
+            intact = " ".join(old.node.text.split()) in " ".join(decode(file.content).split())
             return TestEdit(
                 "same" if intact else "body", old.case, TestCase(file.path, old.case.names, line, line)
             )
@@ -196,7 +195,7 @@ class _Comparison:
         return idle
 
     @cached_property
-    def _dead(self) -> dict[Suite, Counter[tuple[str, tuple[str, ...]]]]:
+    def _dead(self) -> dict[WrittenSuite, Counter[tuple[str, tuple[str, ...]]]]:
         return {
             side: Counter(
                 (path, test.case.names)
@@ -290,7 +289,7 @@ def _could_hide(file: File, old: Written, is_own: bool) -> bool:
         in_a_test = any(t.piece.span.start <= span.start and span.end <= t.piece.span.end for t in file.tests)
         if not in_a_test and file.content[span.start : span.end] not in old.node.file.content:
             return True
-    text = "".join(file.content.decode(errors="replace").replace("\\", "").split())
+    text = "".join(decode(file.content).replace("\\", "").split())
     signs = [max(old.piece.name.split("\0"), key=len), *(check.text for check in old.piece.assertions)]
     return any("".join(sign.replace("\\", "").split()) in text for sign in signs)
 

@@ -12,7 +12,7 @@ from provediff.experiments.assignment import other
 from provediff.model.analysis import Analysis
 from provediff.model.change import Change, Side
 from provediff.model.tree import decode
-from provediff.syntax.prune import splice_tests
+from provediff.syntax.splice import splice_tests
 
 
 class Overlay(Struct, frozen=True):

@@ -1,33 +1,49 @@
 """What a language provides. All of it is pure: bytes in, facts out."""
 
-from abc import ABC, abstractmethod
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from hashlib import blake2b
 
 from provediff.model.analysis import SourceDiff
-from provediff.model.outline import Outline
-from provediff.model.tree import Tree
+from provediff.model.outline import Outline, Piece, Span
+from provediff.model.tree import Tree, read_text
+from provediff.syntax.compare import compare
 from provediff.syntax.mutations import Mutations
+from provediff.syntax.rules import SourceRules
+from provediff.syntax.tree import UnreadableError
 
 
-class Language(ABC):
+@dataclass(frozen=True, kw_only=True)
+class Language:
     name: str
     suffixes: tuple[str, ...]
+    test_paths: re.Pattern[str]  # names that, by the language's conventions, make a file one of tests
+    read_outline: Callable[[str, bytes], Outline]
+    rules: SourceRules
+    mutations: Mutations = field(default_factory=Mutations)  # without a table, edits are only undone
+    inline_test_signs: re.Pattern[str] | None = None
 
-    @abstractmethod
     def is_test_path(self, path: str) -> bool:
-        """Whether the name alone, by the language's conventions, makes this a file of tests."""
+        return bool(self.test_paths.search(path))
 
     def has_inline_tests(self, path: str, tree: Tree) -> bool:
         """Whether this source file seems to hold tests too. Asked of every file, so it must not parse."""
-        return False
+        return bool(self.inline_test_signs and self.inline_test_signs.search(read_text(tree, path)))
 
-    @abstractmethod
     def outline(self, path: str, content: bytes) -> Outline:
         """The pieces of a test-side file, or of a source file that may hold tests. Never raises."""
+        try:
+            return self.read_outline(path, content)
+        except UnreadableError:
+            # As one opaque statement, any edit to it changes the tests that load it.
+            span = Span(0, len(content), 1, content.count(b"\n") + 1)
+            whole = Piece("statement", "", span, fingerprint=blake2b(content).hexdigest(), ambient=True)
+            return Outline((whole,), unparsed=(span,), is_unreadable=True)
 
-    @abstractmethod
-    def compare(self, path: str, before: bytes, after: bytes) -> SourceDiff:
-        """What changed in a source file. The side on which it does not exist is empty."""
-
-    def mutations(self) -> Mutations:
-        """How its code is broken on purpose. Without a table, edits are only undone."""
-        return Mutations()
+    def compare(self, path: str, before: bytes, after: bytes) -> SourceDiff | None:
+        """What changed in a source file, or None if a side is unreadable. A missing side is empty."""
+        try:
+            return compare(self.rules, path, before, after)
+        except UnreadableError:
+            return None

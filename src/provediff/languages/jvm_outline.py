@@ -3,8 +3,8 @@
 import re
 
 from provediff.languages.jvm_syntax import JvmGrammar
-from provediff.model.outline import Outline
-from provediff.syntax.pieces import Draft, MarkerKind, build_outline, marker
+from provediff.model.outline import MarkerKind, Outline
+from provediff.syntax.pieces import Draft, build_outline, marker
 from provediff.syntax.tree import Node
 
 _TEST = re.compile(r"(?!Before|After)\w*Test|TestFactory|TestTemplate|Theory|Property")

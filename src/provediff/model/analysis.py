@@ -48,6 +48,7 @@ class SourceDiff(Struct, frozen=True):
     suppressions: tuple[Suppression, ...] = ()  # added; not those that only moved
     detects_tests: tuple[tuple[int, str], ...] = ()  # new lines that ask whether a test is running
     unparsed: tuple[int, ...] = ()  # changed lines that the grammar could not read; they count as behaviour
+    is_unreadable: bool = False  # a side is past a limit or not text, so it was compared as plain lines
 
 
 class SettingEdit(Struct, frozen=True):

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+BreakKind = Literal["condition", "boundary", "arithmetic", "literal", "return", "drop"]
+
 
 class Patch(Struct, frozen=True, order=True):
     """Head's bytes `start` up to `end` become `replacement`."""
@@ -17,7 +19,7 @@ class Patch(Struct, frozen=True, order=True):
 class Break(Struct, frozen=True):
     """Head's bytes `start` up to `end` become `replacement`, which gives a wrong value or effect."""
 
-    kind: Literal["condition", "boundary", "arithmetic", "literal", "return", "drop"]
+    kind: BreakKind
     line: int
     start: int
     end: int

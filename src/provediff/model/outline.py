@@ -4,6 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+PieceKind = Literal["test", "group", "import", "binding", "definition", "statement"]
+MarkerKind = Literal["skip", "skip-if", "focus"]  # an expected failure and a todo are skips
+
 
 class Span(Struct, frozen=True):
     """Bytes `start` up to `end` of the file as given, on lines `line` to `end_line` (from 1, inclusive)."""
@@ -24,7 +27,7 @@ class Assertion(Struct, frozen=True):
 
 
 class Marker(Struct, frozen=True):
-    kind: Literal["skip", "skip-if", "focus"]  # an expected failure and a todo are skips
+    kind: MarkerKind
     line: int
     text: str
 
@@ -42,7 +45,7 @@ class Piece(Struct, frozen=True):
     describe the piece's own syntax, without that of the pieces below it.
     """
 
-    kind: Literal["test", "group", "import", "binding", "definition", "statement"]
+    kind: PieceKind
     name: str  # identifier or title; in a title that is computed, "\0" stands for each computed part
     span: Span  # with decorators, attributes and `export`
     parent: int | None = None  # index in Outline.pieces, where a parent comes before its children
@@ -72,3 +75,4 @@ class Outline(Struct, frozen=True):
     unparsed: tuple[Span, ...] = ()  # what overlaps these is "not analysed", never "deleted"
     inline_tests: tuple[Span, ...] = ()  # the test side of a file that also holds source
     redefinition_shadows: bool = False  # a later definition of a name replaces the earlier one
+    is_unreadable: bool = False  # past a limit or not text: all of it is `unparsed`

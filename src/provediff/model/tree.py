@@ -36,6 +36,11 @@ def decode(content: bytes) -> str:
     return content.decode("utf-8-sig", "replace")
 
 
+def read_bytes(tree: Tree, path: str | None) -> bytes:
+    """The file's content, empty if this side has no such file."""
+    return (tree.read(path) if path else None) or b""
+
+
 def read_text(tree: Tree, path: str) -> str:
     """The file's text, empty if it is missing."""
     return decode(tree.read(path) or b"")

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from provediff.model.edits import Break
+from provediff.model.edits import Break, BreakKind
 from provediff.syntax import futile
 from provediff.syntax.mutations import Mutations, Sort, bare
 from provediff.syntax.rules import SourceRules
 from provediff.syntax.tree import Node
 
-Kind = Literal["condition", "boundary", "arithmetic", "literal", "return", "drop"]
 _ORDER = ("boundary", "condition", "arithmetic", "literal", "return", "drop")
 _MOST = 8
 _NUMBER = re.compile(r"(?i)(-?(?:0[xob][\da-f_]+|(?!0\d)[\d_]*\.?[\d_]+(?:e[+-]?\d+)?))([a-z]\w*)?")
@@ -21,7 +20,7 @@ _BOUNDARY = frozenset(["<", "<=", ">", ">="])
 
 
 class Candidate(NamedTuple):
-    kind: Kind
+    kind: BreakKind
     node: Node  # what is replaced
     text: str
     description: str
@@ -136,7 +135,7 @@ class Breaker:
         tokens = [child for child in node.children if not child.named]
         for token, sign in zip(tokens, self._signs(node), strict=True):
             other = self._table.swaps.get(sign)
-            kind: Kind = (
+            kind: BreakKind = (
                 "boundary" if sign in _BOUNDARY else "arithmetic" if sign[0] in "+-*/" else "condition"
             )
             if not other or (kind == "boundary" and futile.is_clamp(node)):
@@ -167,7 +166,7 @@ class Breaker:
             return "truth"
         return "number" if signs and signs[0] in ("+", "-", "*", "/", "//") else "other"
 
-    def _wrong_values(self, value: Node, kind: Kind) -> Iterator[Candidate]:
+    def _wrong_values(self, value: Node, kind: BreakKind) -> Iterator[Candidate]:
         inner, table = bare(value), self._table
         if self._grammar.literal(inner) or inner.text in table.booleans or futile.is_nothing(inner):
             return

@@ -1,20 +1,15 @@
 """Compares the two sides of a source file."""
 
 from provediff.model.analysis import SourceDiff
-from provediff.syntax.changes import StatementChange, statement_changes
+from provediff.syntax.changes import statement_changes
 from provediff.syntax.rules import SourceRules
 from provediff.syntax.statements import Reading
 from provediff.syntax.suppressions import added_suppressions
 from provediff.syntax.tree import Source
 
 
-def changed_statements(rules: SourceRules, path: str, before: bytes, after: bytes) -> list[StatementChange]:
-    """The statements behind `SourceDiff.behaviour`, as spans on both sides."""
-    return statement_changes(*_readings(rules, path, before, after))
-
-
 def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> SourceDiff:
-    old, new = _readings(rules, path, before, after)
+    old, new = (Reading(rules, rules.grammar.parse(path, content)) for content in (before, after))
     lines = {line for change in statement_changes(old, new) for line in change.lines}
     unparsed = _unparsed(old.source, new.source, lines)
     added, removed = _new_names(new, old), _new_names(old, new)
@@ -24,15 +19,10 @@ def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> Sourc
         added_names=added - removed,
         # What the grammar could not read is not known to be gone.
         removed_names=frozenset(name for name in removed - added if not _may_remain(name, new.source)),
-        suppressions=added_suppressions(rules, old.source, new.source, rules.is_inline_test),
+        suppressions=added_suppressions(rules, old.source, new.source),
         detects_tests=() if _detections(old) else _detections(new),
         unparsed=tuple(sorted(unparsed)),
     )
-
-
-def _readings(rules: SourceRules, path: str, before: bytes, after: bytes) -> tuple[Reading, Reading]:
-    old, new = (Reading(rules, rules.grammar.parse(path, content)) for content in (before, after))
-    return old, new
 
 
 def _new_names(side: Reading, other: Reading) -> frozenset[str]:

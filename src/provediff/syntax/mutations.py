@@ -11,7 +11,7 @@ _NONE: frozenset[str] = frozenset()
 
 
 class Mutations:
-    """A language's subclass fills in the tree-sitter node types; `Language.mutations` returns it.
+    """A language's subclass fills in the tree-sitter node types; it is the language's `mutations`.
 
     What is left empty gives no breaks or traps of that kind, and edits are still undone. Numbers and strings
     are found by `Grammar.literal`, type syntax by `Grammar.is_noise`, statements by `SourceRules`.

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
-from provediff.model.outline import Assertion, Marker, Outline, Piece
+from provediff.model.outline import Assertion, Marker, MarkerKind, Outline, Piece, PieceKind
 from provediff.syntax.grammar import Grammar
 from provediff.syntax.tokens import CLOSE, OPEN, Token, fingerprint, literals, tokens, uses
 from provediff.syntax.tree import Node, Source
-
-Kind = Literal["test", "group", "import", "binding", "definition", "statement"]
-MarkerKind = Literal["skip", "skip-if", "focus"]
 
 # Each assertion reads all that is inside it, so unlimited nesting would take quadratic time.
 _ASSERTION_DEPTH = 4
@@ -20,7 +16,7 @@ _ASSERTION_DEPTH = 4
 class Draft:
     """A Piece before its tokens are read."""
 
-    kind: Kind
+    kind: PieceKind
     name: str
     node: Node
     parent: "Draft | None" = None
@@ -51,11 +47,8 @@ def build_outline(
     groups: dict[Draft | None, list[Marker]] = {None: file_markers}
     for draft in drafts:
         groups[draft] = draft.markers if draft.kind == "group" else groups[draft.parent]
-        if draft.kind == "test" and draft.parent and draft.parent.kind == "statement":
+        if draft.kind in ("test", "group") and draft.parent and draft.parent.kind == "statement":
             draft.parent.ambient = False  # a loop or condition acts only on the tests inside it
-    for draft in drafts:
-        if draft.kind == "group" and draft.parent and draft.parent.kind == "statement":
-            draft.parent.ambient = False
     for draft in drafts:
         if draft.ambient and draft.kind != "group":
             groups[draft.parent] += draft.markers

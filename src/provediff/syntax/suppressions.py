@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from provediff.model.outline import Suppression
 from provediff.syntax.rules import SourceRules
-from provediff.syntax.tree import Node, Source
+from provediff.syntax.tree import Source
 
 
 class _Found(NamedTuple):
@@ -15,11 +15,9 @@ class _Found(NamedTuple):
     wording: str  # without the code beside it
 
 
-def added_suppressions(
-    rules: SourceRules, old: Source, new: Source, is_test: Callable[[Node], bool]
-) -> tuple[Suppression, ...]:
+def added_suppressions(rules: SourceRules, old: Source, new: Source) -> tuple[Suppression, ...]:
     """Each of base's excuses one of its kind in head, the most similar first."""
-    before, after = _find(rules, old, is_test), _find(rules, new, is_test)
+    before, after = _find(rules, old), _find(rules, new)
     likenesses: tuple[Callable[[_Found], Hashable], ...] = (
         lambda found: (found.suppression.kind, found.suppression.text),
         lambda found: (found.suppression.kind, found.wording),
@@ -42,11 +40,11 @@ def _less(
     return left
 
 
-def _find(rules: SourceRules, source: Source, is_test: Callable[[Node], bool]) -> list[_Found]:
+def _find(rules: SourceRules, source: Source) -> list[_Found]:
     found = []
     test_lines: set[int] = set()
-    for node in source.root.walk(lambda node: not is_test(node)):
-        if is_test(node):
+    for node in source.root.walk(lambda node: not rules.is_inline_test(node)):
+        if rules.is_inline_test(node):
             test_lines.update(range(node.line, node.span.end_line + 1))
         elif kind := rules.suppression(node):
             text = source.line_text(node.line)

@@ -12,9 +12,16 @@ from provediff.model.outline import Span
 if TYPE_CHECKING:
     import tree_sitter
 
+MAX_SIZE = 4 << 20  # bytes; the nodes take about a hundred times as much memory
+MAX_DEPTH = 500  # levels of the tree; some questions about a node take a step for each level above it
+_BINARY_WITHIN = 8000  # git too takes a file with a NUL this early for binary
 _BOM = b"\xef\xbb\xbf"
 _HIGH_BYTES_AS_LETTERS = bytes(range(128)) + b"x" * 128
 _BLANK = b" \t\r\n\f\v\\" + _BOM
+
+
+class UnreadableError(Exception):
+    """The file is too large, nested too deeply, or not text that a grammar reads, such as UTF-16."""
 
 
 class Node:
@@ -124,6 +131,8 @@ def parse(
     """`library` is a grammar's module and function. `mask` is tried when the file has errors."""
     from tree_sitter import Parser
 
+    if len(content) > MAX_SIZE or b"\0" in content[:_BINARY_WITHIN]:
+        raise UnreadableError(path)
     source = Source(path, content)
     readable = content if source.encoding == "utf-8" else content.translate(_HIGH_BYTES_AS_LETTERS)
     readable = re.sub(rb"\r(?!\n)", b"\n", readable)
@@ -156,7 +165,7 @@ def _copy(cursor: "tree_sitter.TreeCursor", source: Source, comments: frozenset[
     parent.type = cursor.node.type
     if cursor.node.is_error:
         source.errors.append(parent.span)
-    position = 0
+    position = depth = 0
 
     def keep_text(end: int) -> None:
         # Grammars leave some text without a node, such as the `.2f` of a format.
@@ -176,7 +185,9 @@ def _copy(cursor: "tree_sitter.TreeCursor", source: Source, comments: frozenset[
         elif not raw.is_missing:
             parent.children.append(node)
             if cursor.goto_first_child():
-                parent = node
+                parent, depth = node, depth + 1
+                if depth > MAX_DEPTH:
+                    raise UnreadableError(source.path)
                 continue
         position = node.end
         while more and not cursor.goto_next_sibling():
@@ -185,4 +196,4 @@ def _copy(cursor: "tree_sitter.TreeCursor", source: Source, comments: frozenset[
             if parent.children and parent is not source.root:
                 parent.end = parent.children[-1].end  # a block does not own the comments after it
             more = parent is not source.root and cursor.goto_parent()
-            parent = parent.parent
+            parent, depth = parent.parent, depth - 1

@@ -113,13 +113,6 @@ def test_names_that_come_and_go_are_listed_without_locals():
     assert (diff.added_names, diff.removed_names) == ({"strict", "LIMIT"}, {"g"})
 
 
-def test_changed_statements_have_spans_on_both_sides():
-    before, after = b"a()\nb(1)\n", b"# note\na()\nb(22)\n"
-    (change,) = language_of("a.py").changed_statements("a.py", before, after)
-    assert [before[span.start : span.end] for span in change.before] == [b"b(1)"]
-    assert [after[span.start : span.end] for span in change.after] == [b"b(22)"]
-
-
 @pytest.mark.parametrize(
     ("path", "line", "found"),
     [

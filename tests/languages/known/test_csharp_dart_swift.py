@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from provediff.analysis.locate import cases_of
+from provediff.analysis.locate import case_of
 from provediff.languages import language_of
 from provediff.model.edits import apply
 from provediff.syntax.prune import prune
@@ -118,7 +118,8 @@ def line_with(path, text):
 def test_tests_have_their_groups_markers_and_assertions(path):
     found, tests = outline(path, TESTS[path]), written(path, TESTS[path])
     assert found.unparsed == ()
-    assert [case.names for case in cases_of(path, found)] == [
+    indexes = [index for index, piece in enumerate(found.pieces) if piece.kind == "test"]
+    assert [case_of(path, found, index).names for index in indexes] == [
         ("Cart", name) for name in ("Plain", "NeedsLid", "Off", "Guarded", "Rows")
     ]
     marked = {name: [marker.kind for marker in test.markers] for name, test in tests.items() if test.markers}

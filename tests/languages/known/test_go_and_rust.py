@@ -9,7 +9,8 @@ from provediff.formats.cargo_output import read_output
 from provediff.formats.go_events import read_events
 from provediff.languages import language_of
 from provediff.model.tree import MemoryTree
-from provediff.syntax.prune import prune, splice_tests
+from provediff.syntax.prune import prune
+from provediff.syntax.splice import splice_tests
 
 GO = "package a\n\nfunc F(n int) int {\n\treturn n + 1\n}\n"
 RUST = "fn f(n: u8) -> u8 {\n    n + 1\n}\n#[cfg(test)]\nmod t {\n    #[test]\n    fn a() { g(1); }\n}\n"

@@ -12,9 +12,9 @@ from provediff.languages.known.csharp.grammar import (
     declared_names,
     modifiers,
 )
-from provediff.model.outline import Outline
+from provediff.model.outline import MarkerKind, Outline
 from provediff.syntax.grammar import kinds
-from provediff.syntax.pieces import Draft, MarkerKind, build_outline, marker
+from provediff.syntax.pieces import Draft, build_outline, marker
 from provediff.syntax.tree import Node
 
 _GRAMMAR = CSharpGrammar()

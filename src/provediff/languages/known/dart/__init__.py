@@ -2,20 +2,14 @@
 
 import re
 
+from provediff.languages.base import Language
 from provediff.languages.known.dart.outline import outline
 from provediff.languages.known.dart.source import DartRules
-from provediff.languages.parsed import ParsedLanguage
-from provediff.model.outline import Outline
 
-
-class Dart(ParsedLanguage):
-    name = "dart"
-    suffixes = (".dart",)
-    test_paths = re.compile(r"_test\.dart$")
-    rules = DartRules()
-
-    def outline(self, path: str, content: bytes) -> Outline:
-        return outline(path, content)
-
-
-LANGUAGE = Dart()
+LANGUAGE = Language(
+    name="dart",
+    suffixes=(".dart",),
+    test_paths=re.compile(r"_test\.dart$"),
+    read_outline=outline,
+    rules=DartRules(),
+)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from provediff.languages.known.javascript.grammar import Step, chain, unwrap
 from provediff.languages.known.javascript.modules import Binding
+from provediff.model.outline import MarkerKind, PieceKind
 from provediff.syntax.grammar import kinds
-from provediff.syntax.pieces import Kind, MarkerKind
 from provediff.syntax.tree import Node
 
 MARKS: dict[str, MarkerKind] = {
@@ -24,7 +24,7 @@ _CONFIGURED = kinds("each for skipIf runIf extend")  # called once before the ca
 
 @dataclass(frozen=True)
 class Callee:
-    kind: Kind
+    kind: PieceKind
     marks: tuple[MarkerKind, ...] = ()
     rows: tuple[Node, ...] = ()
 

@@ -13,10 +13,10 @@ from provediff.languages.known.javascript.grammar import (
     targets,
     unwrap,
 )
-from provediff.model.outline import Marker, Outline
+from provediff.model.outline import Marker, MarkerKind, Outline
 from provediff.syntax.grammar import kinds
 from provediff.syntax.literals import unescape
-from provediff.syntax.pieces import Draft, MarkerKind, build_outline, marker
+from provediff.syntax.pieces import Draft, build_outline, marker
 from provediff.syntax.tree import Node
 
 _GRAMMAR = JavaScriptGrammar()

@@ -2,24 +2,16 @@
 
 import re
 
+from provediff.languages.base import Language
 from provediff.languages.known.php.mutations import PhpMutations
 from provediff.languages.known.php.outline import outline
 from provediff.languages.known.php.source import PhpRules
-from provediff.languages.parsed import ParsedLanguage
-from provediff.model.outline import Outline
 
-
-class Php(ParsedLanguage):
-    name = "php"
-    suffixes = (".php",)
-    test_paths = re.compile(r"Test\.php$")
-    rules = PhpRules()
-
-    def outline(self, path: str, content: bytes) -> Outline:
-        return outline(path, content)
-
-    def mutations(self) -> PhpMutations:
-        return PhpMutations()
-
-
-LANGUAGE = Php()
+LANGUAGE = Language(
+    name="php",
+    suffixes=(".php",),
+    test_paths=re.compile(r"Test\.php$"),
+    read_outline=outline,
+    rules=PhpRules(),
+    mutations=PhpMutations(),
+)

@@ -15,9 +15,9 @@ from provediff.languages.known.php.grammar import (
     member_names,
     string_value,
 )
-from provediff.model.outline import Marker, Outline
+from provediff.model.outline import Marker, MarkerKind, Outline
 from provediff.syntax.grammar import kinds
-from provediff.syntax.pieces import Draft, MarkerKind, build_outline, marker
+from provediff.syntax.pieces import Draft, build_outline, marker
 from provediff.syntax.tree import Node
 
 _GRAMMAR = PhpGrammar()

@@ -1,9 +1,9 @@
 """Skips and expected failures of pytest and unittest, under whatever name a file gives them."""
 
 from provediff.languages.known.python.grammar import IMPORTS, arguments, assignment_of, dotted, imported
-from provediff.model.outline import Marker
+from provediff.model.outline import Marker, MarkerKind
 from provediff.syntax.grammar import kinds
-from provediff.syntax.pieces import Draft, MarkerKind, marker
+from provediff.syntax.pieces import Draft, marker
 from provediff.syntax.tree import Node
 
 _SKIPPING_CALLS = kinds("pytest.skip pytest.xfail pytest.skip.Exception")

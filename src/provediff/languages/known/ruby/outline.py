@@ -13,9 +13,9 @@ from provediff.languages.known.ruby.grammar import (
     method_in,
     text_value,
 )
-from provediff.model.outline import Outline
+from provediff.model.outline import MarkerKind, Outline
 from provediff.syntax.grammar import kinds
-from provediff.syntax.pieces import Draft, MarkerKind, build_outline, marker
+from provediff.syntax.pieces import Draft, build_outline, marker
 from provediff.syntax.tree import Node
 
 _GRAMMAR = RubyGrammar()

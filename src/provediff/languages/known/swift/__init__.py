@@ -2,20 +2,14 @@
 
 import re
 
+from provediff.languages.base import Language
 from provediff.languages.known.swift.outline import outline
 from provediff.languages.known.swift.source import SwiftRules
-from provediff.languages.parsed import ParsedLanguage
-from provediff.model.outline import Outline
 
-
-class Swift(ParsedLanguage):
-    name = "swift"
-    suffixes = (".swift",)
-    test_paths = re.compile(r"Tests?\.swift$")
-    rules = SwiftRules()
-
-    def outline(self, path: str, content: bytes) -> Outline:
-        return outline(path, content)
-
-
-LANGUAGE = Swift()
+LANGUAGE = Language(
+    name="swift",
+    suffixes=(".swift",),
+    test_paths=re.compile(r"Tests?\.swift$"),
+    read_outline=outline,
+    rules=SwiftRules(),
+)

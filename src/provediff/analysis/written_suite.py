@@ -9,7 +9,7 @@ from provediff.analysis.references import TEST_CODE, Node, References
 from provediff.analysis.written import Written
 
 
-class Suite:
+class WrittenSuite:
     def __init__(self, layout: Layout, changed: set[str]) -> None:
         self.layout = layout
         self.changed = changed
