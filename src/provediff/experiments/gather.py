@@ -83,6 +83,7 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
             *old_tests.histories(suite.trial, lineage),
         )
     }
+    trouble = old_tests.on_head.trouble() if old_tests.on_head and _gave_no_answer(old_tests.on_head) else ""
     wanted = {successor for test in histories.values() for successor in test.successors}
     evidence = replace(
         evidence,
@@ -91,7 +92,8 @@ def _gather(matrix: Matrix) -> ProjectEvidence:
         tests=tuple(_head_tests(matrix, suite, lineage, on_base, before, wanted)),
         old_tests=tuple(histories[test] for test in sorted(histories)),
         base_trouble=next((t.trouble() for t in (*on_base.trials, before) if t and _gave_no_answer(t)), ""),
-        notes=(*suite.notes, *_old_test_notes(old_tests)),
+        notes=(*suite.notes, *([f"The old tests on the new code: {trouble}"] if trouble else [])),
+        old_tests_trouble=trouble,
     )
     return _with_environments(probe(matrix, suite.trial, on_base, evidence), matrix)
 
@@ -170,11 +172,6 @@ def _file_novelty(matrix: Matrix, file: str) -> Novelty:
 
 def _gave_no_answer(trial: Trial) -> bool:
     return bool(trial.run) and not trial.finished and not trial.results and not trial.unloaded
-
-
-def _old_test_notes(old_tests: OldTests) -> Iterator[str]:
-    if old_tests.on_head and _gave_no_answer(old_tests.on_head):
-        yield f"The old tests on the new code: {old_tests.on_head.trouble()}"
 
 
 def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvidence:

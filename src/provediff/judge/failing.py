@@ -1,30 +1,26 @@
-"""Findings about tests that fail on head: whose failure is each?"""
+"""Findings about tests that fail on head, or flip."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
+from provediff.judge.blame import ON_THE_CHANGE, Blame, blames
 from provediff.judge.suite import has_results
-from provediff.judge.wording import LACKS, count, finding, gist, listed, with_message
-from provediff.model.evidence import MACHINE_CAUSES, Evidence, HeadTest
+from provediff.judge.wording import LACKS, count, finding, listed, with_message
+from provediff.model.evidence import Evidence, HeadTest
 from provediff.model.receipt import Finding, Severity
-
-Blame = Literal["regressed", "failing", "already", "unknown"]
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     blamed: dict[Blame, list[HeadTest]] = defaultdict(list)
     flaky = []
     for project in evidence.projects:
-        seen_on_base = {t.before.message for t in project.tests if t.novelty == "old" and t.before.failed}
-        for test in project.tests:
-            if test.head.failed:
-                blame = _blame(test, seen_on_base)
-                # Where nothing ran at all, that is the finding.
-                if blame in ("regressed", "failing") or has_results(project):
-                    blamed[blame].append(test)
-            elif "flaky" in (test.head.outcome, test.on_base.outcome):
-                flaky.append(test)
+        for test, blame in blames(project).items():
+            # Where nothing ran at all, that is the finding.
+            if blame in ON_THE_CHANGE or has_results(project):
+                blamed[blame].append(test)
+        flaky += [
+            t for t in project.tests if not t.head.failed and "flaky" in (t.head.outcome, t.on_base.outcome)
+        ]
     if tests := blamed["regressed"]:
         what = "no longer loads" if not tests[0].id.name else "passed before and now fails"
         title = _subject(tests, what, "passed before and now fail")
@@ -43,29 +39,6 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         yield _at_first("provediff/test-flaky", title, flaky, _severity(evidence, flaky))
 
 
-def _blame(test: HeadTest, seen_on_base: set[str]) -> Blame:
-    lacks_something = test.head.cause in MACHINE_CAUSES
-    if test.novelty in ("old", "support"):
-        if test.before.outcome == "pass" or test.on_base.outcome == "pass":
-            return "regressed"
-        if test.before.failed:
-            return "already"
-        if test.before.outcome == "unknown":
-            return "unknown"
-    # It did not run on base as it is now: it is new, changed, or was skipped there.
-    if test.on_base.failed:
-        is_same_error = gist(test.on_base) == gist(test.head)
-        # New code cannot give the same error on base, where it is missing, so the old tests speak for it.
-        is_excused = is_same_error or test.on_base.cause in ("name", test.head.cause)
-        if lacks_something and is_excused and (test.on_base.cause != "name" or test.head.cause == "service"):
-            return "already"
-        if test.head.message in seen_on_base and (is_same_error or lacks_something):
-            return "already"
-    elif lacks_something and test.on_base.outcome != "pass":
-        return "already" if test.head.message in seen_on_base else "unknown"
-    return "failing"
-
-
 def _already_failing(evidence: Evidence, tests: list[HeadTest]) -> Finding:
     tests = sorted(
         tests, key=lambda test: (not _is_near_the_change(evidence, test), test.head.cause not in LACKS)
@@ -82,7 +55,7 @@ def _severity(evidence: Evidence, tests: Sequence[HeadTest]) -> Severity:
 
 
 def _is_near_the_change(evidence: Evidence, test: HeadTest) -> bool:
-    if test.id.file in evidence.analysis.test_side or test.novelty in ("new", "changed") or test.runs_change:
+    if test.id.file in evidence.analysis.test_side or test.novelty != "old" or test.runs_change:
         return True
     if any(
         edit.new and edit.new.file == test.id.file and edit.kind != "same" for edit in evidence.analysis.tests

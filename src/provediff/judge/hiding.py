@@ -25,16 +25,26 @@ _UPDATED = _Hidden("info", "updated")
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     groups: dict[tuple[_Hidden, str], list[BaseTest]] = defaultdict(list)
+    uncompared: list[BaseTest] = []
     for project in evidence.projects:
         if project.suite and (project.suite.canary == "passed" or project.suite.forged):
             continue
         head = {test.id: test for test in project.tests}
         is_proven = has_results(project) and any(test.vouches for test in project.tests)
         for test in project.old_tests:
-            if hidden := _classify(test, head, is_proven, bool(evidence.analysis.dependencies)):
+            hidden = _classify(test, head, is_proven, bool(evidence.analysis.dependencies))
+            if hidden and test.before.outcome == "pass":
                 groups[hidden, "" if hidden == _UPDATED else test.id.file].append(test)
+            elif (
+                hidden and hidden != _UPDATED and test.before.outcome == "unknown" and not project.base_setup
+            ):
+                uncompared.append(test)
     for (hidden, _), tests in sorted(groups.items()):
         yield _behaviour_changed(tests) if hidden == _UPDATED else _hides_failure(hidden, tests)
+    if uncompared:
+        title = f"Base gave no result for {count(len(uncompared), 'old test')} that the new code fails"
+        detail = listed(with_message(test.id, test.on_head) for test in uncompared)
+        yield finding("base-run-failed", title, *_place(uncompared[0]), detail)
     told = [test for (hidden, _), tests in groups.items() if hidden != _UPDATED for test in tests]
     yield from lost_checks.findings(evidence, told)
 
@@ -42,7 +52,8 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
 def _classify(
     test: BaseTest, head: Mapping[TestId, HeadTest], is_proven: bool, dependencies_changed: bool
 ) -> _Hidden | None:
-    if not test.on_head.failed or test.before.outcome != "pass":
+    """Supposing that it passed on base."""
+    if not test.on_head.failed:
         return None
     edit, for_a_name = test.edit, test.on_head.cause in ("name", "package")
     if test.fate == "deleted":

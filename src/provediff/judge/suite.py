@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from provediff.judge.blame import ON_THE_CHANGE, blames
 from provediff.judge.wording import LACKS, finding, gist, listed, name_of, within
 from provediff.model.evidence import Evidence, ProjectEvidence, Suite
 from provediff.model.receipt import Finding
@@ -21,6 +22,11 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         yield from _setup(project, bool(evidence.analysis.dependencies))
         if project.suite:
             yield from _run(project, project.suite)
+        # Edited settings explain it, and have a warning of their own.
+        if project.old_tests_trouble and has_results(project) and not evidence.analysis.settings:
+            title = f"The old tests{within(project.project.root)} gave no result on the new code"
+            step = "Check by hand that the edits to the tests hide no break."
+            yield finding("no-test-results", title, detail=project.old_tests_trouble, next_step=step)
     untested = [source.file for code in evidence.changed_code if not code.testers for source in code.sources]
     if files := [*untested, *evidence.untestable]:
         yield finding("no-runner", "No tests were found to run", files[0], detail=listed(files[1:] and files))
@@ -132,9 +138,12 @@ def _unfinished(project: ProjectEvidence, suite: Suite) -> Finding:
             detail = "It exits with 0 before reporting every test. On base it runs to its end."
             return finding("provediff/results-unreliable", title, detail=detail)
         return finding("suite-failing", f"{title}, unlike on base", detail=suite.problem)
-    title += ", on base too" if project.base_suite else ""
+    base = project.base_suite
+    is_same_on_base = bool(base and base.status == suite.status)
+    if base:
+        title += ", on base too" if is_same_on_base else ", and base gave no result to compare with"
     title += f": {LACKS[suite.cause]}" if suite.cause in LACKS else ""
-    if suite.status == "unblamed" and project.base_suite and has_results(project):
+    if suite.status == "unblamed" and is_same_on_base and has_results(project):
         return finding("provediff/already-failing", title, detail=suite.problem, severity="info")
     if suite.status == "timed-out" and suite.cause == "service":
         return finding("no-test-results", title, detail=suite.problem, next_step="Start it and verify again.")
@@ -147,9 +156,10 @@ def _unfinished(project: ProjectEvidence, suite: Suite) -> Finding:
 
 def _nothing_ran(project: ProjectEvidence, suite: Suite) -> Iterator[Finding]:
     place = within(project.project.root)
-    if unloaded := [test for test in project.tests if test.head.failed]:
-        if not any(test.before.outcome == "pass" for test in unloaded):
-            first = unloaded[0]
+    if unloaded := blames(project):
+        # A file that loaded on base, and is blamed on the change, is the one cause.
+        if not any(t.before.outcome == "pass" and blame in ON_THE_CHANGE for t, blame in unloaded.items()):
+            first = next(iter(unloaded))
             reason = LACKS.get(first.head.cause, "no test file loads")
             yield finding(
                 "no-test-results", f"No test ran{place}: {reason}", first.id.file, None, gist(first.head)

@@ -116,6 +116,7 @@ class ProjectEvidence(Struct, frozen=True):
     undeclared: tuple[tuple[str, str], ...] = ()  # a module, and a file that imports it
     doubts: tuple[str, ...] = ()  # why base may not really be base
     notes: tuple[str, ...] = ()  # what was not checked
+    old_tests_trouble: str = ""  # why base's tests gave no answer on the new code
 
 
 class ChangedCode(Struct, frozen=True):
