@@ -8,6 +8,7 @@ from typing import Any
 
 import dask.config
 import distributed
+from distributed.comm import get_address_host_port
 
 from provediff.model.errors import ProvediffError
 from provediff.model.version import VERSION
@@ -39,6 +40,8 @@ def open_cluster(scheduler: str | None, workers: int) -> Iterator["Cluster"]:
         address = scheduler or stack.enter_context(_local_cluster(workers))
         connect: Any = distributed.Client
         try:
+            if scheduler:  # a client that is given a malformed address hangs as it closes
+                get_address_host_port(scheduler)
             client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise ProvediffError(

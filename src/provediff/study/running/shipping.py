@@ -1,4 +1,4 @@
-"""Sends a worker the commits of a repository that is on this machine's disk. It only reads that repository."""
+"""Sends a worker the commits of a repository on this machine's disk, which is only read."""
 
 import secrets
 import tempfile

@@ -82,7 +82,7 @@ def _chosen(changes: list[Change], only: Collection[str]) -> list[Change]:
 
 
 def _save(folder: StudyFolder, done: "Done", sandbox: bool, frozen: str | None) -> RunRecord:
-    """An earlier record goes first and the new one comes last, so none ever stands by another run's receipt."""
+    """The old record goes first and the new one comes last, so none stands by another run's receipt."""
     id, outcome = done.change.id, done.outcome
     folder.record_file(id).unlink(missing_ok=True)
     for file, text in ((folder.receipt_file(id), outcome.receipt), (folder.diff_file(id), outcome.diff)):
