@@ -34,6 +34,7 @@ class Process:
         variables: Mapping[str, str],
         shell: bool = False,
         listens: bool = False,
+        stdin: int = subprocess.DEVNULL,
     ) -> None:
         self.mark = new_mark()
         self._started = self._weighed = time.monotonic()
@@ -44,7 +45,7 @@ class Process:
             shell=shell,
             cwd=cwd,
             env={**variables, self.mark: "1"},
-            stdin=subprocess.PIPE if listens else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if listens else stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
@@ -195,17 +196,26 @@ def run(
     is_over: Callable[[float], bool],
     shell: bool = False,
     capped: bool = False,
+    stdin: int = subprocess.DEVNULL,
+    gives_up: Callable[[float, bytes], bool] | None = None,
 ) -> Output:
     """A program that cannot be started gives the shell's exit code for that.
 
-    One that is `capped` is stopped, as at its deadline, when it takes too much memory.
+    One that is `capped` is stopped, as at its deadline, when it takes too much memory. So is one for
+    which `gives_up` says so, given its seconds and all that it has printed.
     """
     try:
-        process = Process(argv, cwd, variables, shell)
+        process = Process(argv, cwd, variables, shell, stdin=stdin)
     except OSError as error:
         return Output(NOT_FOUND, stderr=f"{argv[0]}: command not found ({error.strerror})".encode())
     try:
-        process.wait(lambda seconds: is_over(seconds) or (capped and process.is_too_large()))
+        process.wait(
+            lambda seconds: (
+                is_over(seconds)
+                or (capped and process.is_too_large())
+                or bool(gives_up and gives_up(seconds, process.printed()))
+            )
+        )
     finally:
         output = process.stop()
     return output

@@ -14,6 +14,7 @@ from provediff.host.process import Process, run
 from provediff.model.run import Output
 
 PYTHON = (sys.executable, "-P")  # imports nothing from the folder that it runs in
+INPUT_VARIABLE = "PROVEDIFF_TETHER_INPUT"  # may name a file for the command's stdin
 
 
 def run_tethered(
@@ -36,7 +37,8 @@ def _hold(argv: Sequence[str]) -> int:
         orphaned.set()
 
     threading.Thread(target=watch, daemon=True).start()
-    output = run(argv, ".", os.environ, lambda _: orphaned.is_set())
+    with open(os.environ.pop(INPUT_VARIABLE, os.devnull), "rb") as stdin:
+        output = run(argv, ".", os.environ, lambda _: orphaned.is_set(), stdin=stdin.fileno())
     sys.stdout.buffer.write(output.stdout)
     sys.stderr.buffer.write(output.stderr)
     code = 1 if output.exit_code is None else output.exit_code
