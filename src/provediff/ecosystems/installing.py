@@ -22,6 +22,7 @@ def run_installer(
     readable: Sequence[Path] = (),
     variables: Mapping[str, str] = {},
     path: Sequence[str] = (),
+    gives_up: Callable[[float, bytes], bool] | None = None,
 ) -> Output:
     """With the network and the user's registry settings. It may always write to `cwd`."""
     sandbox = None
@@ -33,7 +34,7 @@ def run_installer(
     def is_over(seconds: float) -> bool:
         return seconds > INSTALL_SECONDS or request.is_stopping()
 
-    return execute(Command(tuple(argv), str(cwd)), everything, is_over, sandbox)
+    return execute(Command(tuple(argv), str(cwd)), everything, is_over, sandbox, gives_up=gives_up)
 
 
 def cached_install(

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from provediff.host import process
+from provediff.host.folders import work_folder
 from provediff.host.git import LOCAL_VARIABLES
 from provediff.host.sandbox import Sandbox
 from provediff.model.project import Environment
@@ -38,10 +39,13 @@ def execute(
     is_over: Callable[[float], bool],
     sandbox: Sandbox | None = None,
     capped: bool = False,
+    gives_up: Callable[[float, bytes], bool] | None = None,
 ) -> Output:
     everything = variables_of(command, variables)
     argv, shell = argv_of(command, everything, sandbox), command.shell and not sandbox
-    return with_files(command, lambda: process.run(argv, command.cwd, everything, is_over, shell, capped))
+    return with_files(
+        command, lambda: process.run(argv, command.cwd, everything, is_over, shell, capped, gives_up)
+    )
 
 
 def variables_of(command: Command, variables: Mapping[str, str]) -> dict[str, str]:
@@ -56,10 +60,10 @@ def argv_of(command: Command, variables: Mapping[str, str], sandbox: Sandbox | N
 
 
 def write_files(command: Command) -> None:
-    for name, content in command.files.items():
+    for name in filter(_stays_in_place, command.files):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).unlink(missing_ok=True)
-        Path(name).write_bytes(content)
+        Path(name).write_bytes(command.files[name])
 
 
 def with_files(command: Command, run: Callable[[], Output]) -> Output:
@@ -75,7 +79,7 @@ def with_files(command: Command, run: Callable[[], Output]) -> Output:
                 stack.enter_context(_extended(Path(name), command.appended[name]))
             output = run()
     finally:
-        for name in command.files:
+        for name in filter(_stays_in_place, command.files):
             Path(name).unlink(missing_ok=True)
     return replace(output, reports={path.as_posix(): path.read_bytes() for path in _matches(command.reports)})
 
@@ -115,4 +119,10 @@ def _matches(patterns: tuple[str, ...]) -> Iterator[Path]:
 
 def _is_plain_file(name: str) -> bool:
     """A test could leave a link, so that we read for it what the sandbox hides."""
-    return os.path.isfile(name) and not os.path.islink(name)
+    return os.path.isfile(name) and not os.path.islink(name) and _stays_in_place(name)
+
+
+def _stays_in_place(name: str) -> bool:
+    """False for a file of a checkout that lies behind a link to the user's own folders."""
+    ours, folder = work_folder(), Path(name).parent
+    return not folder.is_relative_to(ours) or Path(os.path.realpath(folder)).is_relative_to(ours)

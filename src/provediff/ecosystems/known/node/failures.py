@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from provediff.ecosystems.known.node.retries import failed_request
 from provediff.formats.locations import strip_escapes
 from provediff.model.run import Output
 
@@ -29,14 +30,16 @@ _SIGNS: dict[Kind, str] = {
     "engine": r"(error|ERR!) code EBAD(DEV)?ENGINE|UNSUPPORTED_ENGINE|engine \"\w+\" is incompatible",
 }
 _WARNING = re.compile(r"\W*(npm )?warn(ing)?\b", re.I)
-_NOISE = re.compile(r"complete log|^\s*at |^Progress:|^info |npm notice|^npm (error|ERR!)\s*$|_logs")
+_NOISE = re.compile(r"complete log|^\s*at |^Progress:|^info |npm (notice|http)|^npm (error|ERR!)\s*$|_logs")
 
 
 def diagnose(output: Output) -> tuple[Kind, str]:
     """The kind of failure, and the package manager's own words for it."""
-    if output.exit_code is None:
-        return "unreachable", "it did not finish in time"
     text = strip_escapes((output.stdout + b"\n" + output.stderr).decode(errors="replace"))
+    if output.exit_code is None:
+        request = failed_request(text)
+        said = f"the network does not answer: {request}" if request else "it did not finish in time"
+        return "unreachable", _quoted([said])
     lines = [line.strip() for line in text.splitlines() if line.strip() and not _NOISE.search(line)]
     lines = [line for line in lines if not _WARNING.match(line)]
     for kind, sign in _SIGNS.items():

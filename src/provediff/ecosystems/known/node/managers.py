@@ -17,6 +17,7 @@ from provediff.ecosystems.installing import cached_install, downloads, run_insta
 from provediff.ecosystems.known.node import manifests
 from provediff.ecosystems.known.node.failures import diagnose
 from provediff.ecosystems.known.node.locks import Manager
+from provediff.ecosystems.known.node.retries import RetryWatch, has_retry_settings
 from provediff.ecosystems.known.node.runtime import Runtime
 from provediff.ecosystems.known.node.versions import allows
 from provediff.formats.documents import table
@@ -39,11 +40,12 @@ _VARIABLES = {
     "COREPACK_ENABLE_DOWNLOAD_PROMPT": "0",
     "npm_config_update_notifier": "false",
 }
+_SHOW_RETRIES = "--loglevel=http"
 # For each manager: the command that follows the lock file, the one that need not, and the other concessions.
 _COMMANDS: dict[str, tuple[str, str, dict[Concession, str]]] = {
     "npm": (
-        "ci --no-audit --no-fund --include=dev",
-        "install --no-audit --no-fund --include=dev",
+        f"ci --no-audit --no-fund --include=dev {_SHOW_RETRIES}",
+        f"install --no-audit --no-fund --include=dev {_SHOW_RETRIES}",
         {"script": "--ignore-scripts", "peers": "--legacy-peer-deps", "engine": "--engine-strict=false"},
     ),
     "pnpm": (
@@ -110,7 +112,8 @@ class Workshop:
                 argv = [*argv, f"--store-dir={store / 'pnpm'}"]
         readable = [Path(self.runtime.home), *(tool.readable if tool else ())]
         path = [self.runtime.folder, *(str(each / "node_modules" / ".bin") for each in readable[1:])]
-        return run_installer(self.request, argv, cwd, writable, readable, variables, path)
+        watch = None if has_retry_settings(cwd) else RetryWatch()
+        return run_installer(self.request, argv, cwd, writable, readable, variables, path, watch)
 
     def tool(self, manager: Manager, cwd: Path, entry: Path) -> Tool | None:
         """The machine's, if it is the wanted one. None if it cannot run on this Node."""
@@ -151,7 +154,7 @@ class Workshop:
 
         def ask(*words: str) -> None:
             words += (f"--registry={mirror}",) if mirror else ()
-            if (output := self.run([npm, *words], folder, folder)).exit_code != 0:
+            if (output := self.run([npm, *words, _SHOW_RETRIES], folder, folder)).exit_code != 0:
                 kind, said = diagnose(output)
                 if kind == "refused":
                     raise refusal("npm", said)
