@@ -76,3 +76,8 @@ def test_only_a_dependency_changes_the_dependencies(name, path, manifest):
         return all_ecosystems()[name].dependencies(path, manifest.replace(old, new).encode())
 
     assert declared("OWN", "1") == declared("OWN", "2") != declared("USED", "2")
+
+
+def test_dart_tests_may_be_anywhere_in_the_package():
+    tree = MemoryTree({"pubspec.yaml": "name: a", "dart_test.yaml": "paths: [.]", "lib/a_test.dart": ""})
+    assert all_runners()["dart"].plan(Project("", "dart"), tree, Settings()).confidence

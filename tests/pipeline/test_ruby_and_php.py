@@ -128,3 +128,11 @@ def test_a_test_excluded_in_phpunit_xml_hides_its_failure(package):
     receipt, findings, _ = verify(package)
     assert {"provediff/hides-failure", "test-config-changed"} <= findings, receipt
     assert not (package.path / "vendor").exists()
+
+
+def test_rubylib_does_not_bring_your_own_code_into_a_bundle(gem, monkeypatch):
+    monkeypatch.setenv("RUBYLIB", str(gem.path / "glazes"))
+    gem.write({"glazes/glaze.rb": "COATS = 1\n"}).commit()
+    spec = 'require "glaze"\nRSpec.describe("Glaze") { it("coats") { expect(COATS).to eq(2) } }\n'
+    gem.write({"glazes/glaze.rb": "COATS = 2\n", "spec/glaze_spec.rb": spec})
+    assert [verdict for verdict, _ in verify(gem)[2].values()] == ["proven"]

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from provediff.model.project import Project
+from provediff.model.project import Environment, Project
+from provediff.model.run import RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
 from provediff.runners import all_runners
@@ -108,3 +109,18 @@ def test_a_dropped_flag_takes_only_its_own_value():
         "-t",
     ]
     assert without_flags(args, {"--bail", "-u", "--coverage"}, {"-R"}, {"--list"}) == ["a.js", "b.js", "-t"]
+
+
+@pytest.mark.parametrize("script", ["vitest --mode dev", "vitest --mode dev watch", "vitest dev --mode dev"])
+def test_a_flags_value_is_not_taken_for_vitests_command(script):
+    runner, project = all_runners()["vitest"], Project("", "node")
+    tree = MemoryTree({"package.json": json.dumps({"scripts": {"test": script}})} | A_TEST)
+    request = RunRequest(
+        project, runner.plan(project, tree, Settings()), Environment(""), tree, "/c", "/s", "/k"
+    )
+    assert runner.commands(request)[0].argv[3:7] == ("run", "--mode", "dev", "--reporter=default")
+
+
+def test_an_edit_to_settings_that_cannot_be_parsed_still_shows():
+    first, second = (config_setting(MemoryTree({"a.js": text}), "a.js") for text in ("\0a", "\0b"))
+    assert first != second

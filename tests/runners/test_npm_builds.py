@@ -1,13 +1,14 @@
 """What is built before a JavaScript project's tests, and which project runs them. Nothing is run."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from provediff.model.project import Project
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
-from provediff.runners import all_runners
+from provediff.runners import all_runners, npm_scripts
 
 
 def package(name, uses=(), main="dist/index.js", **scripts):
@@ -98,3 +99,21 @@ def test_a_changed_file_that_only_another_script_collects_is_run_that_way():
     assert covering(usual, Project("", "node"), MemoryTree(files), ["t/a.test.js"]) == usual
     wider = covering(usual, Project("", "node"), MemoryTree(files), ["t/a.test.js", "t/db/b.test.js"])
     assert json.loads(wider.options["calls"])[1]["args"][:3] == ["-c", "db.config.js", "t/db/b.test.js"]
+
+
+def test_jests_aliases_in_package_json_spare_a_build():
+    own = json.loads(package("app", ["@x/low"], test="jest"))
+    mapped = own | {"jest": {"moduleNameMapper": {"^@x/low$": "../low/src"}}}
+    plans = [
+        plan(WORKSPACE | {"libs/app/package.json": json.dumps(each)}, "libs/app", "jest")
+        for each in (own, mapped)
+    ]
+    assert [len(each.groundwork) for each in plans] == [1, 0]
+
+
+def test_a_build_step_is_written_for_cmd_on_windows(monkeypatch):
+    monkeypatch.setattr(npm_scripts, "sys", SimpleNamespace(platform="win32"))
+    files = WORKSPACE | {"libs/low/package.json": package("@x/low", build="cross-env MODE=x make-low")}
+    assert plan(files, "libs/app").groundwork[0] == (
+        r'set "PATH=%CD%\..\low\node_modules\.bin;%PATH%" && cd "..\low" && set "MODE=x" && make-low'
+    )

@@ -1,10 +1,15 @@
 """Links and copies that make an install, made for one folder, serve another."""
 
+import contextlib
 import os
 import re
 import shutil
+import stat
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+
+_JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT
 
 
 class Relocation:
@@ -46,21 +51,42 @@ class Relocation:
 
 
 def link(target: Path, at: Path) -> None:
-    """Never replaces anything. Copies where links are not allowed, as on Windows by default."""
+    """Never replaces anything. Windows allows no symbolic link by default: a junction or a copy stands in."""
     try:
         at.symlink_to(target, target_is_directory=os.name == "nt" and target.is_dir())
     except FileExistsError:
         return
     except OSError:
-        if target.is_dir():
-            shutil.copytree(target, at)
-        elif target.exists():
+        if os.path.lexists(at):
+            return
+        if target.is_file():
             shutil.copy2(target, at)
+        elif target.is_dir() and not _made_junction(target, at):
+            shutil.copytree(target, at)
+
+
+def _made_junction(target: Path, at: Path) -> bool:
+    if sys.platform == "win32":
+        import _winapi
+
+        with contextlib.suppress(OSError):
+            _winapi.CreateJunction(str(target), str(at))
+            return True
+    return False
+
+
+def is_link(path: Path) -> bool:
+    """Also a junction, with which package managers link a workspace's members on Windows."""
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
 
 
 def remove(path: Path) -> None:
     """Removes a link itself, never what it points to."""
-    if path.is_dir() and not path.is_symlink():
+    if path.is_dir() and not is_link(path):
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

@@ -6,6 +6,9 @@ import json
 import tomllib
 from typing import Any
 
+_SHORT_YAML = 10_000
+_MOST_YAML_VALUES = 50_000
+
 
 def json_table(text: str) -> dict[str, Any]:
     try:
@@ -18,6 +21,30 @@ def toml_table(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError):
+        return {}
+
+
+def yaml_table(text: str, typed: bool = False) -> dict[str, Any]:
+    """Keys are strings, and so are all single values unless `typed`."""
+    if not text:
+        return {}
+    import yaml
+
+    # The fast loader recurses in C, where Python does not stop it before the stack ends.
+    untyped = getattr(yaml, "CBaseLoader", yaml.BaseLoader) if len(text) < _SHORT_YAML else yaml.BaseLoader
+    left = _MOST_YAML_VALUES  # a few aliases can stand for billions, or for themselves
+
+    def plain(value: Any) -> Any:
+        nonlocal left
+        if (left := left - 1) < 0:
+            raise ValueError
+        if isinstance(value, dict):
+            return {str(key): plain(each) for key, each in value.items()}
+        return [plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+    try:
+        return table(plain(yaml.load(text, yaml.SafeLoader if typed else untyped)))
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):  # tags raise the others
         return {}
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from provediff.formats.documents import yaml_table
 from provediff.model.tree import Tree, decode, join
 
 SECTIONS = ("dependencies", "dev_dependencies", "dependency_overrides")
@@ -9,15 +10,7 @@ SECTIONS = ("dependencies", "dev_dependencies", "dependency_overrides")
 
 def read_mapping(content: bytes | None) -> dict[str, Any]:
     """Empty for a file that is missing or malformed."""
-    if not content:
-        return {}
-    import yaml
-
-    try:
-        data = yaml.safe_load(decode(content))
-    except (yaml.YAMLError, ValueError, RecursionError):
-        return {}
-    return {str(key): value for key, value in data.items()} if isinstance(data, dict) else {}
+    return yaml_table(decode(content or b""), typed=True)
 
 
 def read_pubspec(tree: Tree, root: str) -> dict[str, Any]:

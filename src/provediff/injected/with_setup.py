@@ -5,6 +5,7 @@ One process does both so that they share a sandbox. Whoever started it ends the 
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -14,7 +15,7 @@ LEAST_WAIT_FOR_PATTERN = 60.0
 
 
 def printed(log: str) -> str:
-    with open(log, errors="replace") as file:
+    with open(log, encoding="utf-8", errors="replace") as file:
         return file.read()
 
 
@@ -39,7 +40,10 @@ def main() -> int:
     if trouble := wait_until_ready(setup, job["log"], job["pattern"], job["seconds"]):
         sys.stderr.write(f"{printed(job['log'])[-2000:]}\nerror: the setup command {trouble}\n")
         return SETUP_FAILED
-    return subprocess.call(job["argv"][0] if job["shell"] else job["argv"], shell=job["shell"])
+    program, *words = job["argv"]
+    if job["shell"]:
+        return subprocess.call(program, shell=True)
+    return subprocess.call([shutil.which(program) or program, *words])  # Windows finds no mvn.cmd by itself
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from provediff.formats.dart_json import DartCase, read_dart_events
+from provediff.formats.documents import items
 from provediff.formats.locations import places_in, repository_path, strip_escapes
 from provediff.formats.pubspec import needs_flutter, read_mapping, read_pubspec, required
 from provediff.model.project import Plan, Project, TestSetting
@@ -56,7 +57,7 @@ class PackageTestRunner(Runner):
     def settings(self, project: Project, tree: Tree) -> list[TestSetting]:
         file = join(project.root, _SETTINGS)
         return [
-            TestSetting(file, key, json.dumps(value, default=str, skipkeys=True))
+            TestSetting(file, key, json.dumps(value, default=str))
             for key, value in read_mapping(tree.read(file)).items()
             if key not in _HARMLESS_SETTINGS
         ]
@@ -127,7 +128,7 @@ def _test_files(tree: Tree, root: str) -> list[str]:
     """Those that a run with no arguments takes."""
     settings = read_mapping(tree.read(join(root, _SETTINGS)))
     paths, pattern = settings.get("paths"), str(settings.get("filename", "*_test.dart"))
-    folders = [posixpath.normpath(join(root, str(path))) for path in paths] if isinstance(paths, list) else []
+    folders = [posixpath.normpath(f"/{join(root, str(path))}").lstrip("/") for path in items(paths)]
     return sorted(
         path
         for path in tree.paths

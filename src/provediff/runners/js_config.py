@@ -5,9 +5,11 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from provediff.formats.documents import yaml_table
 from provediff.model.project import TestSetting
 from provediff.model.tree import Tree, join, read_text
-from provediff.syntax.tree import Node, parse
+from provediff.runners.settings_code import parse_settings
+from provediff.syntax.tree import Node
 
 SCRIPT_SUFFIXES = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
 _LAYOUT = frozenset({",", ";", "(", ")"})
@@ -59,20 +61,10 @@ def resolve_modules(tree: Tree, folder: str, names: Iterable[str]) -> list[str]:
 def _parse(tree: Tree, path: str) -> Node:
     text = read_text(tree, path)
     if path.endswith((".yaml", ".yml")):
-        text = _yaml_as_json(text)
+        text = json.dumps(yaml_table(text, typed=True), default=str, ensure_ascii=False)
     if not path.endswith(SCRIPT_SUFFIXES):
         text = f"({text}\n)"  # as an expression, JSON may have comments
-    library = ("tree_sitter_typescript", "language_typescript")
-    return parse(path, text.encode(), library, frozenset({"comment"}), lambda content: content).root
-
-
-def _yaml_as_json(text: str) -> str:
-    import yaml
-
-    try:
-        return json.dumps(yaml.safe_load(text), default=str, ensure_ascii=False)
-    except (yaml.YAMLError, ValueError, TypeError, RecursionError):
-        return json.dumps(text)
+    return parse_settings(path, text, ("tree_sitter_typescript", "language_typescript"))
 
 
 def _key(pair: Node) -> str:

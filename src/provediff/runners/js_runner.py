@@ -183,7 +183,7 @@ class JavaScriptRunner(Runner):
             found = resolve_modules(tree, posixpath.dirname(path), stems)
             paths += [each for each in found if each not in paths and _SHARED_SETTINGS.search(each)]
         texts = (
-            json.dumps(npm_scripts.manifest(tree, posixpath.dirname(path)).get(self.package))
+            json.dumps(npm_scripts.manifest(tree, posixpath.dirname(path)).get(self.name))
             if path.endswith("package.json")
             else read_text(tree, path)
             for path in paths

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -127,14 +128,18 @@ def _invocation(call: Call, before: Sequence[Call], project: Project, script: st
 
 
 def as_shell(call: Call, root: str) -> str:
-    variables = [f"{name}={shlex.quote(value)}" for name, value in call.variables.items()]
+    """One line for this machine's shell, which is the one that npm would use."""
     command = " ".join([*call.words, call.tail]).strip()
-    if variables:
-        command = f"export {' '.join(variables)} && {command}"
-    if call.folder == root:
-        return command
-    folder = shlex.quote(posixpath.relpath("/" + call.folder, "/" + root))
-    return f'cd {folder} && export PATH="$PWD/node_modules/.bin:$PATH" && {command}'
+    folder = posixpath.relpath("/" + call.folder, "/" + root)
+    if sys.platform == "win32":
+        folder = folder.replace("/", "\\")
+        # cmd.exe expands %CD% before it runs any part of the line.
+        enter = [rf'set "PATH=%CD%\{folder}\node_modules\.bin;%PATH%"', f'cd "{folder}"']
+        variables = [f'set "{name}={value}"' for name, value in call.variables.items()]
+    else:
+        enter = [f"cd {shlex.quote(folder)}", 'export PATH="$PWD/node_modules/.bin:$PATH"']
+        variables = [f"export {name}={shlex.quote(value)}" for name, value in call.variables.items()]
+    return " && ".join([*(enter if call.folder != root else ()), *variables, command])
 
 
 def script_calls(project: Project, tree: Tree, name: str) -> list[Call]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from provediff.formats.documents import ini_sections, items, table, toml_table
+from provediff.formats.documents import ini_sections, items, table, toml_table, yaml_table
 from provediff.model.tree import Tree, join, read_text
 
 UNRESOLVED = "$UNRESOLVED"
@@ -135,7 +135,8 @@ def _expand(text: str, values: dict[str, str]) -> str:
 def _workflows(root: str, tree: Tree) -> Iterator[Script]:
     files = (path for path in tree.paths if path.startswith(".github/workflows/"))
     for file in sorted(path for path in files if path.endswith((".yml", ".yaml"))):
-        workflow = _yaml_with_tests(read_text(tree, file))
+        text = read_text(tree, file)
+        workflow = yaml_table(text) if re.search(r"py\.?test|unittest", text) else {}
         for job in table(workflow, "jobs").values():
             defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
             for step in map(table, items(table(job).get("steps"))):
@@ -150,18 +151,6 @@ def _workflow_text(text: str, root: str) -> str:
     top = posixpath.relpath("/", f"/{root}")
     text = re.sub(r"\$\{\{ *github\.workspace *\}\}|\$\{?GITHUB_WORKSPACE\}?", top, text)
     return re.sub(r"\$\{\{.*?\}\}", UNRESOLVED, text)
-
-
-def _yaml_with_tests(text: str) -> object:
-    if not re.search(r"py\.?test|unittest", text):
-        return None
-    import yaml
-
-    try:
-        # The base loaders give strings only, and build no objects.
-        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError, ValueError):
-        return None
 
 
 def _strings(parent: object, key: str) -> dict[str, str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from provediff.model.project import Project, TestSetting
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
-from provediff.syntax.tree import Node, parse
+from provediff.runners.settings_code import parse_settings
+from provediff.syntax.tree import Node
 
 _RAKEFILES = ("Rakefile", "rakefile", "Rakefile.rb")
 
@@ -19,8 +20,7 @@ def ruby_files(project: Project, tree: Tree) -> list[str]:
 
 
 def parse_ruby(tree: Tree, path: str) -> Node:
-    library = ("tree_sitter_ruby", "language")
-    return parse(path, tree.read(path) or b"", library, frozenset({"comment"}), lambda content: content).root
+    return parse_settings(path, read_text(tree, path), ("tree_sitter_ruby", "language"))
 
 
 def rake_tasks(project: Project, tree: Tree, maker: str) -> Iterator[tuple[str, Node]]:

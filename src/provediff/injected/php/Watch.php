@@ -11,7 +11,8 @@ final class Watch
 
     public static function start(): void
     {
-        if (Events::request('watch') && function_exists('pcov\\start')) {
+        // Windows does not tell whether a child process ran, whose lines would then look unexecuted.
+        if (Events::request('watch') && PHP_OS_FAMILY !== 'Windows' && function_exists('pcov\\start')) {
             self::$isOn = true;
             self::$childTime = self::childTime();
             \pcov\start();

@@ -11,6 +11,7 @@ module Provediff
     class << self
       def start
         return if SPANS.empty? || RUBY_ENGINE != "ruby" || RUBY_VERSION < "2.6"
+        return if RUBY_PLATFORM.match?(/mingw|mswin/) # nothing tells there whether a child process ran
 
         @children = child_seconds
         @unseen = SPANS.keys & $LOADED_FEATURES

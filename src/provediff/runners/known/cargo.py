@@ -8,7 +8,7 @@ from typing import Any
 from provediff.formats import cargo_manifest
 from provediff.formats.cargo_manifest import Target, listed
 from provediff.formats.cargo_output import DOC_TESTS, Binary, read_output
-from provediff.formats.documents import table
+from provediff.formats.documents import strings, table
 from provediff.formats.rust_source import TEST_ATTRIBUTE
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
@@ -163,15 +163,16 @@ def _selected_targets(request: RunRequest, crate: Crate) -> list[Target]:
     manifest, given = cargo_manifest.read(request.tree, crate.root), " ".join(request.plan.args)
     features = [*re.findall(r"[\w-]+", given), *([] if "--no-default-features" in given else ["default"])]
     for feature in features:
-        enabled = table(manifest, "features").get(feature)
-        features += [each for each in enabled if each not in features] if isinstance(enabled, list) else []
+        features += [
+            each for each in strings(table(manifest, "features").get(feature)) if each not in features
+        ]
     files = _wanted(request, doc=False)
     return [
         target
         for target in crate.targets
         if any(target in crate.holding(file) for file in files)
         and target.settings.get("test", True)
-        and ("--all-features" in given or {*target.settings.get("required-features", ())} <= {*features})
+        and ("--all-features" in given or {*strings(target.settings.get("required-features"))} <= {*features})
     ]
 
 
@@ -200,7 +201,7 @@ def _doc_tests(request: RunRequest, crate: Crate) -> list[Command]:
     library = next((target for target in crate.targets if target.kind == "lib"), None)
     if not library or not library.settings.get("doctest", True) or _names_targets(request):
         return []
-    kinds = library.settings.get("crate-type") or ["lib"]
+    kinds = strings(library.settings.get("crate-type")) or ["lib"]
     if not any(kind in ("lib", "rlib", "proc-macro") for kind in kinds):
         return []
     named = {test.file for test in request.selection.tests if test.name} if request.selection else set()

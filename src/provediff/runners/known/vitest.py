@@ -21,6 +21,7 @@ from provediff.runners.npm_scripts import Invocation, other_invocations
 _SUFFIXES = ("ts", "mts", "cts", "js", "mjs", "cjs")
 _TEST = re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$")
 _MODES = ("run", "watch", "dev")
+_TAKE_A_NAME = ("--mode", "--project", "--dir", "--root", "-r", "--testNamePattern", "-t")
 _SWITCHES = {
     *("--", "--run", "--watch", "-w", "--no-watch", "--ui", "--open", "--standalone", "--update", "-u"),
     *("--cache", "--no-cache", "--allowOnly", "--allow-only"),
@@ -69,8 +70,10 @@ class Vitest(JavaScriptRunner):
 
     def arguments(self, request: RunRequest, call: Invocation) -> list[str]:
         args = without_flags(call.args, _SWITCHES | (_COVERAGE if request.selection else set()), _VALUED)
-        if mode := next((word for word in args if word in _MODES), None):
-            args.remove(mode)
+        for at, (word, before) in enumerate(zip(args, ["", *args], strict=False)):
+            if word in _MODES and before not in _TAKE_A_NAME:
+                del args[at]
+                break
         return [
             *launch(request, call),
             "run",

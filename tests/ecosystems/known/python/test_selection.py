@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from provediff.ecosystems.known.python.build_inputs import BuildInputs
 from provediff.ecosystems.known.python.discovery import discover
 from provediff.ecosystems.known.python.lock_files import read_lock
 from provediff.ecosystems.known.python.needs import allows, from_table, parse, ranges
@@ -153,3 +154,10 @@ def test_every_choice_of_a_python_constraint_counts():
     tree = MemoryTree({"pyproject.toml": '[tool.poetry.dependencies]\npython = "~3.9 || >=3.12"'})
     declared = Declarations(tree, discover(tree)[0])
     assert [declared.suits(each) for each in ("3.9.5", "3.11.0", "3.13.0")] == [True, False, True]
+
+
+def test_a_new_version_in_a_file_with_windows_line_ends_needs_a_new_build():
+    first, second = (
+        BuildInputs(MemoryTree({"VERSION": text}), "").likely() for text in ("1.0\r\n", "1.1\r\n")
+    )
+    assert first != second

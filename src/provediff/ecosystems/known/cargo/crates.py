@@ -11,7 +11,7 @@ from provediff.ecosystems.fetching import as_for_other_tests, not_fetched
 from provediff.ecosystems.installing import downloads, run_installer
 from provediff.formats import cargo_manifest
 from provediff.formats.documents import table
-from provediff.model.errors import SetupError
+from provediff.model.errors import UnavailableError
 from provediff.model.project import Environment
 from provediff.model.run import Output
 from provediff.model.tree import Tree, is_inside, join
@@ -20,7 +20,7 @@ from provediff.model.tree import Tree, is_inside, join
 def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     cargo = shutil.which("cargo")
     if not cargo:
-        raise SetupError("Cargo is not on PATH.", "Install Rust with rustup.")
+        raise UnavailableError("Cargo is not on PATH.", "Install Rust with rustup.")
     project, nextest = request.project, shutil.which("cargo-nextest")
     top = project.top
     _carry_lock_file(request, join(top, "Cargo.lock"))

@@ -9,7 +9,7 @@ from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.fetching import as_for_other_tests, not_fetched
 from provediff.ecosystems.installing import downloads, run_installer
 from provediff.host.commands import execute, variables_for
-from provediff.model.errors import SetupError
+from provediff.model.errors import SetupError, UnavailableError
 from provediff.model.project import Environment
 from provediff.model.run import Command, Output
 from provediff.model.tree import join
@@ -21,7 +21,7 @@ _OFFLINE = {"GOPROXY": "off", "GONOPROXY": "none"}
 def attach(ecosystem: Ecosystem, request: SetupRequest) -> Environment:
     go = shutil.which("go")
     if not go:
-        raise SetupError("Go is not on PATH.", "Install Go 1.20 or newer.")
+        raise UnavailableError("Go is not on PATH.", "Install Go 1.20 or newer.")
     project, users = request.project, _users_settings(go, request.cache)
     top = project.top
     variables = {name: users[name] for name in ("GOMODCACHE", "GOCACHE", "GOFLAGS", "GOTOOLCHAIN")}

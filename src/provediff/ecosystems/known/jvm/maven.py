@@ -70,7 +70,8 @@ def _users_repository() -> Path:
 
 def _watcher(request: SetupRequest) -> Path:
     source = files("provediff").joinpath("injected", "jvm", f"{_WATCHER}.java").read_text()
-    javac = shutil.which("javac", path=os.path.join(os.environ.get("JAVA_HOME", ""), "bin")) or "javac"
+    home = os.environ.get("JAVA_HOME")
+    javac = (home and shutil.which("javac", path=os.path.join(home, "bin"))) or "javac"
 
     def make(folder: Path) -> str:
         (folder / f"{_WATCHER}.java").write_text(source)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
 from provediff.ecosystems.known.node import manifests
-from provediff.ecosystems.links import entries
+from provediff.ecosystems.links import entries, is_link
 from provediff.formats.documents import table
 
 STORES = (".pnpm", ".bun", ".store")  # each holds ID/node_modules/NAME
@@ -28,9 +28,9 @@ def must_be_copied(folders: Sequence[Path], local_names: Set[str]) -> set[Path]:
     """Entries of these node_modules, or their stores. What uses a copy is copied, so that it loads once."""
     units: dict[Path, list[tuple[str, Path]]] = {}
     for folder in folders:
-        units |= {path: [(name, path)] for name, path in packages_in(folder) if not path.is_symlink()}
+        units |= {path: [(name, path)] for name, path in packages_in(folder) if not is_link(path)}
         for unit in (entry for store in STORES for entry in entries(folder / store)):
-            units[unit] = [each for each in packages_in(unit / "node_modules") if not each[1].is_symlink()]
+            units[unit] = [each for each in packages_in(unit / "node_modules") if not is_link(each[1])]
     special = _FIND_THE_PROJECT | _LOAD_BY_NAME if local_names else _FIND_THE_PROJECT
     copied = {unit for unit, held in units.items() if any(name in special for name, _ in held)}
     if not copied and not local_names:
@@ -59,5 +59,5 @@ def _needs(package: Path) -> set[str]:
     names = {
         name for each in manifests.SECTIONS if each != "devDependencies" for name in table(manifest, each)
     }
-    nested = {name: path for name, path in packages_in(package / "node_modules") if not path.is_symlink()}
+    nested = {name: path for name, path in packages_in(package / "node_modules") if not is_link(path)}
     return names.union(*map(_needs, nested.values())) - nested.keys()

@@ -7,7 +7,7 @@ from typing import Any
 from provediff.ecosystems.known.node import discovery, manifests
 from provediff.ecosystems.known.node.locks import locked_versions, manager_of
 from provediff.ecosystems.layout import related, upwards
-from provediff.formats.documents import table
+from provediff.formats.documents import table, yaml_table
 from provediff.model.project import Project
 from provediff.model.tree import Tree, is_inside, join, read_text
 
@@ -113,5 +113,4 @@ class Declared:
 
     @cached_property
     def _pnpm(self) -> dict[str, Any]:
-        text = read_text(self.tree, join(self.top, "pnpm-workspace.yaml"))
-        return manifests.parse_yaml(text) if text else {}
+        return yaml_table(read_text(self.tree, join(self.top, "pnpm-workspace.yaml")))

@@ -5,7 +5,7 @@ from typing import Any
 
 from provediff.ecosystems.canonical import canonical, digest
 from provediff.ecosystems.layout import resolve
-from provediff.formats.documents import json_table, strings, table
+from provediff.formats.documents import json_table, strings, table, yaml_table
 from provediff.model.tree import Tree, decode, join, read_text
 
 SECTIONS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
@@ -40,7 +40,7 @@ def local_folder(root: str, spec: str) -> str | None:
 
 def workspace_patterns(tree: Tree, root: str) -> list[str]:
     if text := read_text(tree, join(root, "pnpm-workspace.yaml")):
-        return strings(parse_yaml(text).get("packages"))
+        return strings(yaml_table(text).get("packages"))
     listed = read(tree, root).get("workspaces") or parse(tree.read(join(root, "lerna.json")))
     return strings(listed) or strings(table(listed).get("packages"))
 
@@ -52,7 +52,7 @@ def dependencies(path: str, content: bytes) -> str | None:
         pnpm = {f"pnpm.{key}": table(manifest, "pnpm", key) for key in ("overrides", "patchedDependencies")}
         return canonical({key: manifest.get(key) for key in (*SECTIONS, "overrides", "resolutions")} | pnpm)
     if name == "pnpm-workspace.yaml":
-        settings = parse_yaml(decode(content))
+        settings = yaml_table(decode(content))
         return canonical({key: settings.get(key) for key in ("catalog", "catalogs", "overrides")})
     if name not in LOCK_FILES:
         return None
@@ -67,12 +67,3 @@ def dependencies(path: str, content: bytes) -> str | None:
     # Of these files, only Bun's has the workspace's own versions, and no other version in this form.
     lines = (line.strip() for line in decode(content).splitlines())
     return digest([line for line in lines if line and not line.startswith(("#", '"version":'))])
-
-
-def parse_yaml(text: str) -> dict[str, Any]:
-    import yaml
-
-    try:
-        return table(yaml.load(text, yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError):
-        return {}

@@ -11,7 +11,7 @@ from provediff.ecosystems.known.node import discovery, manifests
 from provediff.ecosystems.known.node.copied_packages import STORES, must_be_copied, packages_in
 from provediff.ecosystems.known.node.install import Install
 from provediff.ecosystems.layout import upwards
-from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
+from provediff.ecosystems.links import Relocation, entries, is_link, link, remove, stays_inside
 from provediff.model.project import Environment, Project
 from provediff.model.tree import is_inside, join
 
@@ -34,7 +34,7 @@ def attach_install(install: Install, request: SetupRequest, projects: Sequence[P
         local = {name for _, name in declared} | _linked_names(installed, relocation)
         copied = must_be_copied(installed, local)
         for place in pending:
-            if (checkout / place).is_symlink():
+            if is_link(checkout / place):
                 remove(checkout / place)
             _mirror(install.source / place, checkout / place, copied, relocation)
             (checkout / place / _DONE).write_bytes(bytes(install.source))
@@ -74,7 +74,7 @@ def _detach_others(checkout: Path, folders: Sequence[str], source: Path) -> None
 def _readable(folders: Sequence[Path], request: SetupRequest) -> tuple[str, ...]:
     """These node_modules, and the ones elsewhere that they link to, such as a global store's."""
     found = set(folders)
-    for path in (path for folder in folders for _, path in packages_in(folder) if path.is_symlink()):
+    for path in (path for folder in folders for _, path in packages_in(folder) if is_link(path)):
         parts = path.resolve().parts
         if "node_modules" in parts:
             found.add(Path(*parts[: parts.index("node_modules") + 1]))
@@ -107,14 +107,16 @@ def _linked_names(folders: Sequence[Path], relocation: Relocation) -> set[str]:
         name
         for folder in (*folders, *hoisted)
         for name, path in packages_in(folder)
-        if path.is_symlink()
+        if is_link(path)
         and (moved := _moved_target(path, relocation))
         and "node_modules" not in moved.relative_to(relocation.checkout).parts
     }
 
 
 def _moved_target(entry: Path, relocation: Relocation) -> Path | None:
-    target = os.path.normpath(entry.parent / os.readlink(entry))
+    target = os.path.normpath(
+        entry.parent / os.readlink(entry).removeprefix("\\\\?\\")
+    )  # as Windows gives it
     return relocation.path(target if os.path.exists(target) else os.path.realpath(entry))
 
 
@@ -128,7 +130,7 @@ def _mirror(
         holds_packages = holds_packages and not (folder.name in STORES and name != "node_modules")
         if (not copy_all and _CACHE.fullmatch(name)) or (os.path.lexists(at) and not holds_packages):
             continue
-        if entry.is_symlink():
+        if is_link(entry):
             link(_moved_target(entry, relocation) or entry.resolve(), at)
         elif not entry.is_dir():
             # pnpm's shims set NODE_PATH to folders of the install.

@@ -15,7 +15,7 @@ from provediff.ecosystems.known.php.vendor import installed, overlay
 from provediff.ecosystems.layout import upwards
 from provediff.ecosystems.links import Relocation, remove, stays_inside
 from provediff.formats.documents import items, table
-from provediff.model.errors import NotInstalledError, SetupError
+from provediff.model.errors import NotInstalledError, SetupError, UnavailableError
 from provediff.model.project import Environment
 from provediff.model.tree import decode, join
 
@@ -24,7 +24,7 @@ _FILES = ("composer.json", "composer.lock")
 
 def attach(request: SetupRequest) -> Environment:
     if not (php := shutil.which("php")):
-        raise SetupError("PHP is not on PATH.", "Install PHP 7.4 or newer.")
+        raise UnavailableError("PHP is not on PATH.", "Install PHP 7.4 or newer.")
     candidates = (join(folder, "composer.json") for folder in upwards(request.project.root))
     file = next((path for path in candidates if path in request.tree.paths), None)
     tools, variables = {"php": php}, {"PROVEDIFF_REPOSITORY": request.repository.resolve().as_posix()}
@@ -147,7 +147,7 @@ class _Install:
     def _composer(self, args: list[str], variables: Mapping[str, str], source: Path | None = None) -> None:
         request = self._request
         if not (composer := shutil.which("composer")):
-            raise SetupError("Composer is not on PATH.", "Install Composer 2.")
+            raise UnavailableError("Composer is not on PATH.", "Install Composer 2.")
         cache = downloads(request, "composer")
         ours = {
             "COMPOSER": "composer.json",

@@ -20,7 +20,7 @@ _PACKAGING = re.compile(r"pyproject\.toml|setup\.(py|cfg)|hatch\.toml|MANIFEST\.
 _MAY_HOLD_VERSION = re.compile(
     r"([^/]+/){0,3}(__init__\.py|_*(version|about|meta)\w*(\.py|\.txt)?)|(src/)?\w+\.py", re.I
 )
-_VERSION_LINE = re.compile(r"^(?:_*version\w*\s*[:=].*\d.*|v?\d+\.\d\S*)$", re.IGNORECASE | re.MULTILINE)
+_VERSION_LINE = re.compile(r"^(?:_*version\w*\s*[:=].*\d.*|v?\d+\.\d\S*)\r?$", re.IGNORECASE | re.MULTILINE)
 _FROM_TAGS = re.compile(
     r"setuptools.scm|hatch-vcs|dynamic-versioning|version(eer|ingit)|git-versioning|\bpbr\b|\"scm\""
 )

@@ -63,7 +63,7 @@ def drop_stale(prefix: Path, folder: Path) -> None:
         for name in files:
             compiled = Path(below, name)
             with contextlib.suppress(OSError):
-                if (
-                    sources / f"{name.partition('.')[0]}.py"
-                ).stat().st_ctime_ns >= compiled.stat().st_mtime_ns:
+                source = (sources / f"{name.partition('.')[0]}.py").stat()
+                # On Windows, ctime is when the file was made, and even a new file inherits it.
+                if max(source.st_ctime_ns, source.st_mtime_ns) >= compiled.stat().st_mtime_ns:
                     compiled.unlink()

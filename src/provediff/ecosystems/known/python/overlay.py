@@ -18,7 +18,7 @@ from provediff.ecosystems.known.python.inventory import Inventory
 from provediff.ecosystems.known.python.packaging_layout import Layout, read_layout
 from provediff.ecosystems.known.python.translations import compile_translations
 from provediff.ecosystems.layout import can_be_root
-from provediff.ecosystems.links import Relocation, entries, link, remove, stays_inside
+from provediff.ecosystems.links import Relocation, entries, is_link, link, remove, stays_inside
 from provediff.host.folders import cache_folder
 from provediff.model.project import Environment, Project
 from provediff.model.tree import is_inside, join
@@ -194,7 +194,9 @@ def _show_at_usual_places(overlay: Path, install: Install, request: SetupRequest
         beside = join(install.place.rpartition("/")[0], "venv")
         places |= {beside} if (install.source / beside / "pyvenv.cfg").exists() else set()
     for at in (request.checkout / place for place in places):
-        if at.is_symlink():
+        if not stays_inside(at.parent, request.checkout):
+            continue
+        if is_link(at):
             at.unlink()
         if at.parent.is_dir():
             link(overlay, at)

@@ -7,7 +7,7 @@ from pathlib import Path
 from posixpath import dirname
 
 from provediff.ecosystems.layout import upwards
-from provediff.ecosystems.links import Relocation, entries, link
+from provediff.ecosystems.links import Relocation, entries, is_link, link
 
 
 def mirror(site: Path, to: Path, dropped: Set[str], relocation: Relocation) -> None:
@@ -27,7 +27,7 @@ def mirror(site: Path, to: Path, dropped: Set[str], relocation: Relocation) -> N
             elif entry.suffix == ".py" and (entry.name.startswith("_") or "editable" in entry.name):
                 _copy_if_it_names_the_source(entry, at, relocation)
             else:
-                link((entry.is_symlink() and relocation.path(entry.resolve())) or entry, at)
+                link((is_link(entry) and relocation.path(entry.resolve())) or entry, at)
 
     fill(site, to, "")
 

@@ -14,7 +14,7 @@ from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.canonical import digest
 from provediff.ecosystems.installing import cached_install, run_installer
 from provediff.ecosystems.links import Relocation
-from provediff.model.errors import NotInstalledError, SetupError
+from provediff.model.errors import NotInstalledError, SetupError, UnavailableError
 from provediff.model.project import Environment
 from provediff.model.run import Output
 from provediff.model.tree import decode, join, read_text
@@ -67,7 +67,7 @@ def attach(request: SetupRequest) -> Environment:
 def _interpreter(request: SetupRequest) -> tuple[str, str, list[str]]:
     """Asked in the checkout, where a version manager finds this side's .ruby-version."""
     if not (ruby := shutil.which("ruby")):
-        raise SetupError("Ruby is not on PATH.", "Install Ruby 2.6 or newer.")
+        raise UnavailableError("Ruby is not on PATH.", "Install Ruby 2.6 or newer.")
     folder = request.checkout / request.project.root
     folder = folder if folder.is_dir() else request.checkout
     output = run_installer(request, [ruby, "-e", _DESCRIBE], folder, variables={"RUBYOPT": ""})
@@ -155,6 +155,7 @@ class _Bundle:
             "BUNDLE_APP_CONFIG": str(self._request.cache / "bundle"),
             "BUNDLE_FROZEN": "false",
             "RUBYOPT": "-rbundler/setup",
+            **Relocation(self._request.repository, self._request.checkout).search_path("RUBYLIB"),
             **{name: value for name, value in self._settings.items() if name in _CHOICES},
         }
         plain = self._plain
