@@ -62,10 +62,11 @@ def _without_dasks_noise() -> Iterator[None]:
     """Its processes inherit descriptor 2, and print tracebacks there when they are interrupted."""
     logging.disable()  # for good: dask's threads go on logging until Python ends
     warnings.simplefilter("ignore")
-    if sys.stderr is None or sys.stderr is not sys.__stderr__:
+    original = sys.__stderr__
+    if original is None or original is not sys.stderr:
         yield
         return
-    with open(os.dup(2), "w", encoding=sys.stderr.encoding) as ours, redirect_stderr(ours):
+    with open(os.dup(2), "w", encoding=original.encoding) as ours, redirect_stderr(ours):
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
         try:

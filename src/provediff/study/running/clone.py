@@ -80,7 +80,7 @@ class Clone:
         attempts = [["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"]]
         attempts += [[f"+{name}:{_KEPT}{name}"] for name in names if _FULL_ID.fullmatch(name)]
         attempts += [[f"+refs/pull/{change.pr}/head:refs/pull/{change.pr}/head"]] if change.pr else []
-        problems = []
+        problems: list[str] = []
         while True:
             base, head = (find_commit(self._git, name) for name in names)
             if base and head:

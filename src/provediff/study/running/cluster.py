@@ -8,7 +8,7 @@ from typing import Any
 
 import dask.config
 import distributed
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 
 from provediff.model.errors import ProvediffError
 from provediff.model.version import VERSION
@@ -55,7 +55,7 @@ def open_cluster(scheduler: str | None, workers: int) -> Iterator["Cluster"]:
 @contextlib.contextmanager
 def _local_cluster(workers: int) -> Iterator[Any]:
     start: Any = distributed.LocalCluster
-    no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
+    no_pages: dict[str, Any] = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
     with (
         tempfile.TemporaryDirectory(prefix="provediff-dask-", ignore_cleanup_errors=True) as scratch,
         dask.config.set(

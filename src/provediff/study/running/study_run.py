@@ -66,7 +66,7 @@ def run_study(folder: StudyFolder, options: RunOptions, tell: Callable[[str], No
                     )
                     cause = f": {clip(record.cause, 160)}" if record.cause else ""
                     tell(f"[{number}/{len(due)}] {record.id} {record.status} ({record.seconds:.0f} s){cause}")
-    return Counter(record.status if (record := folder.record(each.id)) else "to do" for each in changes)
+    return Counter(saved.status if (saved := folder.record(each.id)) else "to do" for each in changes)
 
 
 def _chosen(changes: list[Change], only: Collection[str]) -> list[Change]:
