@@ -60,6 +60,7 @@ def test_many_tests_in_few_repositories_do_not_narrow_the_interval():
     rate = pooled(clusters, seed=1)
     assert (rate.value, rate.low, rate.high) == (0.5, 0.2, 0.8)  # as for ten tosses of a coin
     assert pooled({"only": (50, 100)}, seed=1).low is None
+    assert pooled({"a": (0, 50), "b": (0, 50)}, seed=1).high is None
 
 
 def test_the_bootstrap_depends_on_the_seed_and_not_on_order():
@@ -68,9 +69,9 @@ def test_the_bootstrap_depends_on_the_seed_and_not_on_order():
 
 
 def test_a_difference_keeps_each_repositorys_groups_together():
-    agents, people = ({f"repo{n}": (n + lead, 20) for n in range(12)} for lead in (2, 0))
+    agents, people = ({f"repo{n}": (n + lead * (n % 2), 20) for n in range(12)} for lead in (2, 0))
     difference = pooled_difference(agents, people, seed=1)
-    assert (difference.value, difference.low, difference.high) == (0.1, 0.1, 0.1)
+    assert 0 < difference.low < difference.value == 0.05 < difference.high < 0.1
 
 
 def test_rounding_never_claims_all_or_none():

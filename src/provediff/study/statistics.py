@@ -102,7 +102,8 @@ def _bootstrap(
     chance = random.Random(seed)
     drawn = (statistic(chance.choices(names, k=len(names))) for _ in range(RESAMPLES))
     cuts = quantiles((value for value in drawn if value is not None), n=40, method="inclusive")
-    return _rounded(cuts[0]), _rounded(cuts[-1])
+    low, high = _rounded(cuts[0]), _rounded(cuts[-1])
+    return (low, high) if low < high else (None, None)  # "0% to 0%" would claim certainty
 
 
 def _totals(clusters: Clusters, names: Sequence[str]) -> tuple[float, int]:

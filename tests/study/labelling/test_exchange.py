@@ -54,6 +54,15 @@ def test_a_sheet_is_blind_has_no_formula_and_no_other_labellers_labels(study):
     }
 
 
+def test_an_export_does_not_overwrite_labels_that_were_never_imported(study):
+    work = f"key,label\n{study.keys[0]},Real\n"
+    study.sheet.write_text(work)
+    assert study.command("label", "--export", study.sheet) == 2
+    assert study.sheet.read_text() == work
+    assert imported(study, work, "--labeller", "me") == 0
+    assert len(exported(study)) == 4
+
+
 SAVED_AS = {
     "as exported": written,
     "semicolons": lambda rows: written(rows, ";"),

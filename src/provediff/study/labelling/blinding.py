@@ -19,7 +19,8 @@ _CREDIT = re.compile(
     r"\b(?:co-?authored|signed-off|assisted|generated|reviewed|made)-(?:by|with) *:"
     rf"|\b(?:{_AGENTS}|agent)-(?:session|logs)[\w-]* *:"
     r"|\blink to devin (?:run|session)\b|\bstart copilot coding agent\b"
-    r"|\b(?:PR )?(?:generated|created|written|made|(?:co-)?authored|assisted)(?: automatically)? (?:with|by|using):? "
+    r"|\b(?:PR )?(?:generated|created|written|made|(?:co-)?authored|assisted)"
+    r"(?: automatically)? (?:with|by|using):? "
     rf"(?:an? |the |github |google )?\[?(?:{_MAKERS}|AI|LLM)\b"
     r").*",
     re.IGNORECASE,

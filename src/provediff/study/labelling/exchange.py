@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,7 @@ from provediff.study.labelling.spreadsheet import read_csv, to_csv
 from provediff.study.records import Label, LabellerKind
 
 COLUMNS = ("key", "finding id", "severity", "title", "place", "evidence", "label", "labeller", "kind", "note")
+_NEEDED = ("key", "label")
 # Ends the key of a model's label. Import needs the key, so this outlasts any edit to the other columns.
 _DRAFT = "-draft"
 _KINDS: dict[str, LabellerKind] = {"person": "person", "model": "model"}
@@ -26,7 +28,12 @@ Outcome = Literal["new", "changed", "already there", "without a label"]
 
 def export_labels(folder: StudyFolder, deck: Deck, labeller: Labeller | None, path: Path) -> None:
     """Every finding, with this labeller's labels and nobody else's."""
-    own = by_labeller(folder.labels()).get(labeller, {}) if labeller else {}
+    labels = folder.labels()
+    if _would_lose_labels(path, labels):
+        raise ProvediffError(
+            f"{path} holds labels that this study does not have.", "Import it first, or give another file."
+        )
+    own = by_labeller(labels).get(labeller, {}) if labeller else {}
     who = (labeller.name, labeller.kind) if labeller else ("", "")
     rows: list[tuple[str, ...]] = [COLUMNS]
     for card in map(deck.card, deck.keys):
@@ -48,9 +55,9 @@ def import_labels(
     seen: dict[tuple[Labeller, str], tuple[int, Label]] = {}
     outcomes: Counter[Outcome] = Counter()
     fresh, errors = [], []
-    for line, row in read_csv(path, ("key", "label")):
+    for line, row in read_csv(path, _NEEDED):
         if not row.get("label"):
-            outcomes["without a label"] += row.get("key", "").lower().removesuffix(_DRAFT) in deck
+            outcomes["without a label"] += _key(row) in deck
             continue
         try:
             who = _who(row, labeller, by_model, known)
@@ -84,6 +91,18 @@ def import_labels(
     return outcomes
 
 
+def _would_lose_labels(path: Path, labels: Collection[Label]) -> bool:
+    saved = {(label.finding, label.judgement) for label in labels}
+    with suppress(ProvediffError):  # it is no sheet of ours
+        rows = read_csv(path, _NEEDED) if path.is_file() else ()
+        return any(row.get("label") and (_key(row), row["label"].lower()) not in saved for _, row in rows)
+    return False
+
+
+def _key(row: Mapping[str, str]) -> str:
+    return row.get("key", "").lower().removesuffix(_DRAFT)
+
+
 def _who(
     row: Mapping[str, str], given: Labeller | None, by_model: bool, known: Collection[Labeller]
 ) -> Labeller:
@@ -104,20 +123,20 @@ def _who(
 
 
 def _label(row: Mapping[str, str], who: Labeller, deck: Deck) -> Label:
-    key = row.get("key", "").lower()
-    if key.endswith(_DRAFT) and who.kind != "model":
+    key = _key(row)
+    if row.get("key", "").lower().endswith(_DRAFT) and who.kind != "model":
         raise ProvediffError(
             "This is a model's draft, which cannot become a person's label.",
             "Label a sheet exported under your own name.",
         )
-    if key.removesuffix(_DRAFT) not in deck:
+    if key not in deck:
         raise ProvediffError(
             f"This study has no finding with the key {_quoted(key)}.", "Export the sheet again."
         )
     judgement = next((word for word in MEANINGS if word == row["label"].lower()), None)
     if not judgement:
         raise ProvediffError(f"{_quoted(row['label'])} is no label.", f"Write one of {', '.join(MEANINGS)}.")
-    return who.label(key.removesuffix(_DRAFT), judgement, row.get("note", ""))
+    return who.label(key, judgement, row.get("note", ""))
 
 
 def _says_the_same(one: Label, other: Label) -> bool:
