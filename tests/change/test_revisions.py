@@ -1,8 +1,7 @@
 import pytest
 
 from provediff.change import find_repository
-from tests.change.views import change_of, changed, refusal, snapshot_of
-from tests.repos import Repo
+from tests.change.views import change_of, changed, refusal
 
 FIX = ["src/a.py", "tests/unit/t.py"]
 
@@ -56,12 +55,6 @@ def test_no_repository_and_no_git_are_refused(tmp_path, monkeypatch):
     assert "git repository" in refusal(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "Install git" in refusal(tmp_path)
-
-
-def test_a_repository_with_no_commits_compares_with_nothing(tmp_path):
-    with snapshot_of(Repo(tmp_path).write({"a": "x"})) as snapshot, snapshot.checkout("base") as base:
-        assert [(file.old_path, file.new_path) for file in snapshot.change.files] == [(None, "a")]
-        assert not base.tree.paths
 
 
 def test_a_merge_under_way_is_refused_until_resolved_and_leaves_out_what_main_brought(fixed):

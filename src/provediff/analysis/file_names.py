@@ -80,7 +80,8 @@ TOP_SETTINGS = re.compile(
 
 _TEST_NAME = re.compile(
     r"(?:test_.*|.*_test|tests)\.py|(?:.*[._-](?:test|spec)|test(?:-.*)?)\.[cm]?[jt]sx?|.*_test\.(?:go|dart)"
-    r"|.*_(?:spec|test)\.rb|test_.*\.rb|(?:.*(?:Tests?|IT|Spec)|Test[A-Z].*)\.(?:java|kt|cs|php|swift)"
+    r"|.*_(?:spec|test)\.rb|test_.*\.rb|(?:.*(?:Tests?|IT|Spec)|Test[A-Z].*)\.(?:java|kt|cs|php|swift)",
+    re.S,
 )
 _TEST_AFFIX = re.compile(r"^(?:test|check|spec)s?[-_]|[-_](?:test|check|spec)s?$")
 _JVM_TESTS = r"(?:^|/)src/(?:test\w*|it|\w+Test)/"

@@ -1,6 +1,10 @@
 """Files whose content git does not have, as in a partial clone."""
 
-from provediff.change.store import FILE, SUBMODULE, Entries, Store, missing_content
+from collections.abc import Iterator
+
+from provediff.change.store import FILE, LINK, SUBMODULE, Entries, Store, missing_content
+from provediff.change.trees import link_target
+from provediff.model.change import StandIn
 
 
 def absent_files(store: Store, base: Entries, head: Entries) -> tuple[str, ...]:
@@ -13,3 +17,12 @@ def absent_files(store: Store, base: Entries, head: Entries) -> tuple[str, ...]:
     if needed := [path for path in paths if base.get(path) != head.get(path) or head[path].mode != FILE]:
         raise missing_content(needed)
     return tuple(paths)
+
+
+def stand_ins(store: Store, entries: Entries) -> Iterator[StandIn]:
+    """Submodules that were never cloned, and links that lead out of the repository."""
+    for path, entry in entries.items():
+        if entry.mode == SUBMODULE:
+            yield StandIn(path, "submodule")
+        elif entry.mode == LINK and link_target(path, store.read(path, entry)).split("/")[0] in ("", ".."):
+            yield StandIn(path, "link")

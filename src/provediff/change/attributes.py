@@ -22,30 +22,39 @@ def generated(store: Store, tree: str, entries: Entries, paths: Iterable[str]) -
     return {path for path, _, value in found if value != "false"}
 
 
-def as_checked_out(store: Store, repository: Repository, tree: str, entries: Entries) -> Entries:
-    """With filters and the project's line ends applied, so that nothing later has to know of them."""
+def as_checked_out(
+    store: Store, repository: Repository, tree: str, entries: Entries
+) -> tuple[Entries, list[str]]:
+    """With filters and the project's line ends applied, so that nothing later has to know of them.
+
+    Then the Git LFS files that stay pointers, because they were never downloaded.
+    """
     local = repository.common_dir / "info/attributes"
     rule_files = [*_rule_files(store, entries), local.read_bytes() if local.is_file() else b""]
     if not any(_CONVERSIONS.search(rules) for rules in rule_files):
-        return entries
+        return entries, []
     neutral = ("core.autocrlf=false", "core.eol=lf", "core.sparseCheckout=false", "index.sparse=false")
     git = store.shielded(repository).using(*neutral, GIT_INDEX_FILE=store.index(tree))
     files = (path for path, entry in entries.items() if entry.mode in (FILE, PROGRAM))
     asking = git.using(f"core.attributesFile={os.devnull}")
-    result, converted = dict(entries), {}
+    result, converted, pointers = dict(entries), {}, []
     for path, name, value in _attributes(asking, files, "filter", "eol", "ident", "working-tree-encoding"):
         if (name, value) == ("filter", "lfs"):
-            result[path] = _with_large_file(store, path, entries[path])
+            if found := _with_large_file(store, path, entries[path]):
+                result[path] = found
+            else:
+                pointers.append(path)
         elif (name, value) != ("eol", "lf"):
             converted[path] = entries[path]
     if converted:
         folder = store.new_path()
-        git.records("checkout-index", f"--prefix={folder.as_posix()}/", "-z", "--stdin", stdin=converted)
+        prefix = f"--prefix={folder.as_posix()}/"
+        git.filtering().records("checkout-index", prefix, "-z", "--stdin", stdin=converted)
         for path, oid in zip(
             converted, store.write_files([folder / path for path in converted]), strict=True
         ):
             result[path] = result[path]._replace(oid=oid)
-    return result
+    return result, pointers
 
 
 def points_to(blob: bytes, file: Path) -> bool:
@@ -57,15 +66,13 @@ def points_to(blob: bytes, file: Path) -> bool:
         return hashlib.file_digest(content, "sha256").hexdigest() == pointer[1].decode()
 
 
-def _with_large_file(store: Store, path: str, entry: Entry) -> Entry:
-    """Content that was never downloaded stays a pointer."""
-    if pointer := _LFS_POINTER.fullmatch(store.read(path, entry)):
-        digest = pointer[1].decode()
-        for objects in store.lenders:
-            file = objects.parent / "lfs/objects" / digest[:2] / digest[2:4] / digest
-            if file.is_file():
-                return entry._replace(large_file=str(file))
-    return entry
+def _with_large_file(store: Store, path: str, entry: Entry) -> Entry | None:
+    pointer = _LFS_POINTER.fullmatch(store.read(path, entry))
+    if not pointer:
+        return entry
+    digest = pointer[1].decode()
+    files = (objects.parent / "lfs/objects" / digest[:2] / digest[2:4] / digest for objects in store.lenders)
+    return next((entry._replace(large_file=str(file)) for file in files if file.is_file()), None)
 
 
 def _rule_files(store: Store, entries: Entries) -> Iterator[bytes]:

@@ -51,7 +51,10 @@ def locate(start: Path) -> Repository:
     try:
         found = _describe(git, start)
     except GitError as error:
-        if "not a git repository" in error.said or "work tree" in error.said:
+        if "work tree" in error.said:
+            cause = f"{start} is a bare git repository, or inside a .git folder: it has no working files."
+            raise ProvediffError(cause, "Run provediff in a clone or a worktree of it.") from error
+        if "not a git repository" in error.said:
             cause = f"{start} is not inside the working folder of a git repository."
             raise ProvediffError(cause, "Run provediff in your project, or run `git init` first.") from error
         raise

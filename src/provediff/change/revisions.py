@@ -60,6 +60,15 @@ def resolve(repository: Repository, options: Options) -> Revisions:
     return Revisions(base, head, working_base, base_name, head_ref, head == commits.get("HEAD"), tags)
 
 
+def way_back(repository: Repository, options: Options) -> str:
+    """What to do when base and head are the same."""
+    if _commits(repository, [f"{options.head or 'HEAD'}~1"]):
+        return "Name an earlier commit with --base, such as `--base HEAD~1` for the last commit."
+    if repository.shallow_file.exists():
+        return f"This clone is shallow. {_DEEPEN} Then name an earlier commit with --base."
+    return "There is no earlier commit to name with --base. Make a change first."
+
+
 def _check(options: Options) -> None:
     if options.working and options.head is not None:
         raise ProvediffError("--working and --head both say what head is.", "Give only one of them.")

@@ -9,15 +9,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from provediff.change import attributes, diff, working
-from provediff.change.absent import absent_files
+from provediff.change.absent import absent_files, stand_ins
 from provediff.change.checkout import Checkout, Version
 from provediff.change.files import disk_errors_explained
 from provediff.change.repository import Repository, locate
-from provediff.change.revisions import Revisions, resolve
+from provediff.change.revisions import Revisions, resolve, way_back
 from provediff.change.slots import run_folder, take_slot
 from provediff.change.store import SUBMODULE, Entries, Entry, Store
 from provediff.change.trees import GitTree, flatten
-from provediff.model.change import Change, FileChange, Side
+from provediff.model.change import Change, FileChange, Side, StandIn
 from provediff.model.errors import NoChangeError
 from provediff.model.options import Options
 from provediff.model.tree import Tree
@@ -54,12 +54,21 @@ class Snapshot:
             uncommitted = working.edited_paths(store, repository, head)
 
         self._absent = absent_files(store, base, head)
+        self._stand_ins: set[StandIn] = set()
         self._versions: dict[Side, Version] = {
             "base": self._version(base_commit, base_tree, base),
             "head": self._version(head_commit, head_tree, head),
         }
         files = self._changed_files(base_tree, base)
-        self.change = Change(base_commit, head_commit, head_ref, files, uncommitted, self._absent)
+        self.change = Change(
+            base_commit,
+            head_commit,
+            head_ref,
+            files,
+            uncommitted,
+            self._absent,
+            tuple(sorted(self._stand_ins)),
+        )
 
     @cached_property
     def committed_at(self) -> int | None:
@@ -95,7 +104,8 @@ class Snapshot:
         present = dict(entries)
         for path in self._absent:
             del present[path]
-        converted = attributes.as_checked_out(self._store, self._source, tree, present)
+        converted, pointers = attributes.as_checked_out(self._store, self._source, tree, present)
+        self._stand_ins.update(stand_ins(self._store, present), (StandIn(path, "lfs") for path in pointers))
         if converted != entries:
             tree = self._store.write_tree(converted)
         files = {path: entry for path, entry in converted.items() if entry.mode != SUBMODULE}
@@ -130,7 +140,6 @@ def open_snapshot(start: Path, options: Options, may_be_empty: bool = False) -> 
             raise NoChangeError(
                 f"There is nothing to verify: {options.head or 'this branch'} changes no file "
                 f"since {revisions.base_name}.",
-                "Name an earlier commit with --base, such as `--base HEAD~1` for the last commit."
-                + (hint if snapshot.change.uncommitted else ""),
+                way_back(repository, options) + (hint if snapshot.change.uncommitted else ""),
             )
         yield snapshot

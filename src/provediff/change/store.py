@@ -145,7 +145,7 @@ class Store:
         """Their object ids: as they are, or as `cleaner` would commit them."""
         if not files:
             return []
-        git = cleaner.git.using(GIT_OBJECT_DIRECTORY=self.written) if cleaner else self._writer
+        git = cleaner.git.using(GIT_OBJECT_DIRECTORY=self.written).filtering() if cleaner else self._writer
         names = [file.relative_to(cleaner.top).as_posix() if cleaner else file for file in files]
         return git.lines("hash-object", "-w", "--stdin-paths", stdin=quoted_lines(names))
 

@@ -43,13 +43,17 @@ class GitTree:
             content = self.stored(target)
             if file.mode != LINK:
                 return content
-            link = content.decode(errors="surrogateescape")
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(target), link))
+            target = link_target(target, content)
         return self.stored(path)
 
     def stored(self, path: str) -> bytes:
         file = self.files[path]
         return file.content if isinstance(file, NewFile) else self._store.read(path, file)
+
+
+def link_target(path: str, content: bytes) -> str:
+    link = content.decode(errors="surrogateescape")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
 
 
 def flatten(store: Store, repository: Repository, entries: Entries, prefix: str = "") -> Entries:

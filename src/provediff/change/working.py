@@ -36,7 +36,7 @@ def _scan(store: Store, repository: Repository, names_only: bool) -> Entries:
     untracked, unmerged = [], set()
     # Unlike `status` and `diff`, this never writes the index. It reads only files whose times have moved.
     listing = ("ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard")
-    for record in store.shielded(repository).records(*listing):
+    for record in store.shielded(repository).filtering().records(*listing):
         if record[0] == "?":
             untracked.append(record[2:])
             continue

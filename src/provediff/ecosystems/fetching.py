@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from provediff.ecosystems.base import Ecosystem, SetupRequest
+from provediff.ecosystems.links import stays_inside
 from provediff.formats.locations import strip_escapes
 from provediff.model.errors import NotInstalledError, SetupError
 from provediff.model.run import Output
@@ -22,7 +23,12 @@ def not_fetched(request: SetupRequest, command: str, output: Output) -> SetupErr
 @contextmanager
 def as_for_other_tests(ecosystem: Ecosystem, request: SetupRequest, files: Iterable[str]) -> Iterator[bool]:
     """Meanwhile these files are as the other side's tests will find them. Says whether any differs."""
-    paths = {file: request.checkout / file for file in files if not (request.checkout / file).is_symlink()}
+    paths = {file: request.checkout / file for file in files}
+    paths = {
+        file: path
+        for file, path in paths.items()
+        if not path.is_symlink() and stays_inside(path, request.checkout)
+    }
     saved = {path: path.read_bytes() if path.is_file() else None for path in paths.values()}
     differs = False
     try:

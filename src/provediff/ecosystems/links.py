@@ -101,4 +101,4 @@ def entries(folder: Path) -> list[Path]:
 
 def stays_inside(path: Path, checkout: Path) -> bool:
     """Whether writing here writes to the checkout, and not through a link to somewhere else."""
-    return path.resolve().is_relative_to(checkout.resolve())
+    return Path(os.path.realpath(path)).is_relative_to(checkout.resolve())  # `resolve` raises on a loop

@@ -9,6 +9,7 @@ from provediff.analysis.layout import Layout
 from provediff.change import Checkout, Snapshot
 from provediff.ecosystems import all_ecosystems
 from provediff.ecosystems.base import SetupRequest
+from provediff.ecosystems.links import stays_inside
 from provediff.experiments.assignment import Assignment, other
 from provediff.experiments.bench import Bench
 from provediff.experiments.carried_files import carry
@@ -144,7 +145,9 @@ class Benches:
         checkout = self._lab.checkout(seat)
         checkout.arrange()
         try:
-            lab = self._lab
+            lab, root = self._lab, self._assignment.project.root
+            if not stays_inside(checkout.path / root, checkout.path):
+                raise UnavailableError(f"On {code}, {root} is a link that leads out of the repository.")
             if patterns := self._assignment.ways["head"].settings.carry:
                 tracked = lab.layouts["base"].tree.paths | lab.layouts["head"].tree.paths
                 carry(patterns, lab.snapshot.repository, checkout.path, tracked)
@@ -154,7 +157,7 @@ class Benches:
             raise
         checkout.seal()
         self.environments[code] = environment
-        tops = (lab.snapshot.repository / root for root in (self._assignment.project.root, ""))
+        tops = (lab.snapshot.repository / root, lab.snapshot.repository)
         lab.installs |= {
             *environment.readable,
             *(str(top / name) for top in tops for name in _USUAL_INSTALLS),

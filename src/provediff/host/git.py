@@ -1,5 +1,7 @@
 """Runs git so that it fires no hook, fetches nothing and heeds no inherited repository."""
 
+import contextlib
+import copy
 import os
 import re
 import subprocess
@@ -7,6 +9,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from provediff.model.errors import ProvediffError
+
+FILTER_SECONDS = 120
 
 # `git rev-parse --local-env-vars`, and two that it leaves out. Inherited from a hook, they would send
 # our git commands, and those of the user's tests, to the user's repository.
@@ -57,6 +61,7 @@ _SETTINGS = (
     "filter.lfs.required=false",
     "filter.lfs.smudge=",
 )
+_FILTER_FAILED = re.compile(rb"^error: .*(?:external filter|subprocess)", re.M)
 
 
 class GitError(ProvediffError):
@@ -72,6 +77,7 @@ class Git:
         self._cwd = cwd
         self._variables = variables
         self._settings = settings
+        self._runs_filters = False
 
     @classmethod
     def personal(cls, cwd: Path) -> "Git":
@@ -94,6 +100,12 @@ class Git:
     def inside(self, work_tree: Path) -> "Git":
         return Git(work_tree, {**self._variables, "GIT_WORK_TREE": str(work_tree)}, self._settings)
 
+    def filtering(self) -> "Git":
+        """The last step before a command that runs the user's filters, which may hang or fail."""
+        git = copy.copy(self)
+        git._runs_filters = True
+        return git
+
     def start(self, *args: str, stderr: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
         settings = [word for setting in _SETTINGS + self._settings for word in ("-c", setting)]
         try:
@@ -114,11 +126,17 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         with self.start(*args, stderr=subprocess.PIPE) as child:
             try:
-                stdout, stderr = child.communicate(stdin)
-            except BaseException:
-                child.kill()
+                stdout, stderr = child.communicate(stdin, FILTER_SECONDS if self._runs_filters else None)
+            except BaseException as error:
+                _kill_with_filters(child)
+                if isinstance(error, subprocess.TimeoutExpired):
+                    raise ProvediffError(
+                        f"`git {args[0]}` took over {FILTER_SECONDS} s: a clean or smudge filter may hang.",
+                        "Check the filters that .gitattributes names. None may wait for a password.",
+                    ) from None
                 raise
-        if child.returncode not in ok:
+        # Git goes on with the unconverted file when a filter that is not `required` fails.
+        if child.returncode not in ok or (self._runs_filters and _FILTER_FAILED.search(stderr)):
             raise GitError(args[0], stderr)
         return stdout
 
@@ -129,6 +147,18 @@ class Git:
         """For commands with `-z`."""
         given = os.fsencode("".join(f"{record}\0" for record in stdin))
         return os.fsdecode(self.run(*args, stdin=given, ok=ok)).split("\0")[:-1]
+
+
+def _kill_with_filters(git: "subprocess.Popen[bytes]") -> None:
+    import psutil
+
+    filters = []
+    with contextlib.suppress(psutil.Error):
+        filters = psutil.Process(git.pid).children(recursive=True) if git.poll() is None else []
+    git.kill()
+    for each in filters:
+        with contextlib.suppress(psutil.Error):
+            each.kill()
 
 
 def quoted_lines(paths: Iterable[str | Path]) -> bytes:

@@ -8,6 +8,12 @@ from provediff.model.analysis import SettingEdit, SourceDiff
 from provediff.model.evidence import Evidence
 from provediff.model.receipt import Finding
 
+STAND_INS = {
+    "lfs": "the Git LFS content is not downloaded",
+    "submodule": "the submodule is not cloned",
+    "link": "the link leads out of the repository",
+}
+
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     analysis = evidence.analysis
@@ -44,6 +50,9 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
     if absent := evidence.change.absent:
         files = ", ".join(listed(absent).splitlines())
         yield f"Whatever needs {files}: this clone lacks the content, so both sides ran without it."
+    for kind, why in STAND_INS.items():
+        if paths := [each.path for each in evidence.change.stand_ins if each.kind == kind]:
+            yield f"Whatever needs {', '.join(listed(paths).splitlines())}: {why}."
 
 
 def _settings(edits: tuple[SettingEdit, ...]) -> Iterator[Finding]:

@@ -37,6 +37,13 @@ class FileChange(Struct, frozen=True):
         return sum(hunk.old_count + hunk.new_count for hunk in self.hunks)
 
 
+class StandIn(Struct, frozen=True, order=True):
+    """A path that stands for content which the checkouts do not have."""
+
+    path: str
+    kind: Literal["lfs", "submodule", "link"]
+
+
 class Change(Struct, frozen=True):
     base: str  # commit ids; a snapshot of the same tree on disk always gets the same id
     head: str
@@ -44,6 +51,7 @@ class Change(Struct, frozen=True):
     files: tuple[FileChange, ...]
     uncommitted: tuple[str, ...] = ()  # edits on disk that head leaves out
     absent: tuple[str, ...] = ()  # unchanged files that git lacks, and so both sides are without
+    stand_ins: tuple[StandIn, ...] = ()
 
 
 class DiffLine(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Decides whether a receipt can stand without the files that a partial clone lacks."""
+"""Decides whether a receipt can stand without the content that the checkouts lack."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,7 +6,9 @@ from posixpath import basename, dirname, splitext
 
 from provediff.analysis import file_names as names
 from provediff.change.store import missing_content
+from provediff.judge.source import STAND_INS
 from provediff.model.change import Change, Side
+from provediff.model.errors import ProvediffError
 from provediff.model.evidence import Evidence
 from provediff.model.receipt import Verdict
 from provediff.model.tree import Tree, read_text
@@ -14,6 +16,11 @@ from provediff.model.tree import Tree, read_text
 # A file with no suffix may be a script, and one that starts with a dot is some tool's.
 _MAY_BE_SETTINGS = re.compile(r"[^.]*|\..*|.*\.(?:json[c5]?|toml|ya?ml|ini|cfg|conf|xml|properties)", re.I)
 _QUOTES = "\"'`"
+_FIXES = {
+    "lfs": "Download it with `git lfs pull`.",
+    "submodule": "Clone it with `git submodule update --init --recursive`.",
+    "link": "Tests run in a copy of the repository. Move what the link leads to inside it.",
+}
 
 
 def refuse_absent_code(change: Change) -> None:
@@ -24,6 +31,8 @@ def refuse_absent_code(change: Change) -> None:
 def refuse_swayed_verdict(evidence: Evidence, trees: Mapping[Side, Tree], verdict: Verdict) -> None:
     """Where an absent file may be why a test failed, neither a FAIL nor a proof can be trusted."""
     change = evidence.change
+    if verdict == "fail":
+        _refuse_failure_at_stand_in(evidence)
     if not change.absent:
         return
     changed = [path for file in change.files for path in file.paths]
@@ -39,6 +48,15 @@ def refuse_swayed_verdict(evidence: Evidence, trees: Mapping[Side, Tree], verdic
         ]
     if needed:
         raise missing_content(needed, ", which the tests may need")
+
+
+def _refuse_failure_at_stand_in(evidence: Evidence) -> None:
+    failures = [test.head.message for project in evidence.projects for test in project.tests]
+    for each in evidence.change.stand_ins:
+        named = re.compile(rf"[{_QUOTES}/\\]{re.escape(each.path)}[{_QUOTES}/\\]")
+        if any(map(named.search, failures)):
+            cause = f"A failing test names {each.path}, and {STAND_INS[each.kind]}."
+            raise ProvediffError(cause, _FIXES[each.kind])
 
 
 def _is_code_or_settings(path: str) -> bool:

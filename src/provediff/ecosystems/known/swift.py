@@ -1,5 +1,6 @@
 """Swift packages. Each checkout builds in its own `.build`."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ from provediff.ecosystems import layout
 from provediff.ecosystems.base import Ecosystem, SetupRequest
 from provediff.ecosystems.canonical import canonical, digest
 from provediff.ecosystems.installing import downloads, run_installer
+from provediff.ecosystems.links import stays_inside
 from provediff.formats.documents import json_table, table
 from provediff.formats.swift_package import calls
 from provediff.model.errors import NotInstalledError, SetupError, UnavailableError
@@ -73,6 +75,8 @@ def _copy_users_packages(request: SetupRequest) -> None:
     """The sources of the dependencies, and none of what was built from the user's own code."""
     root = request.project.root
     theirs, ours = request.repository / root, request.checkout / root
+    if not stays_inside(ours / ".build", request.checkout):
+        return  # it is a link to the user's own, which the copy would delete
     manifest = join(root, "Package.swift")
     declared = ECOSYSTEM.dependencies(manifest, request.tree.read(manifest) or b"")
     try:
@@ -85,7 +89,7 @@ def _copy_users_packages(request: SetupRequest) -> None:
         # It names path dependencies by their absolute paths.
         state = state.replace(f"{request.repository}/", f"{request.checkout}/")
         (ours / ".build/workspace-state.json").write_text(state, encoding="utf-8")
-        if not (ours / "Package.resolved").exists():
+        if not os.path.lexists(ours / "Package.resolved"):
             shutil.copyfile(theirs / "Package.resolved", ours / "Package.resolved")
     except OSError as error:
         cause = f"{join(root, '.build')} does not hold the packages that Package.swift declares."
