@@ -78,6 +78,25 @@ def test_no_probe_starts_once_the_time_for_probes_is_used_up(tmp_path, monkeypat
     assert [region.status for region in receipt.regions] == ["unknown"]
 
 
+def test_coverage_and_probes_work_in_the_sandbox(tmp_path):
+    need("bwrap")
+    receipt = (
+        Library(tmp_path).fix().prove().break_loans().edit(TESTS, "28", "29").verify(probes=40, sandbox=True)
+    )
+
+    assert (receipt.verdict, receipt.not_checked) == ("pass", ())
+    assert [region.status for region in receipt.regions] == ["proven", "proven"]
+
+
+def test_a_suite_that_only_fails_under_our_coverage_is_not_the_changes_fault(tmp_path):
+    balks = (
+        "import builtins, os\nif any(n.startswith('__provediff') for n in vars(builtins)):\n    os._exit(3)\n"
+    )
+    receipt = Library(tmp_path, {"tests/test_balks.py": balks}).fix().prove().verify(probes=40)
+
+    assert (receipt.verdict, proofs(receipt)) == ("pass", {"third_day": "proves-change:behaviour"})
+
+
 def test_broken_code_cannot_write_to_the_users_tree(tmp_path):
     need("bwrap")
     assert not why_unavailable()

@@ -82,6 +82,10 @@ class Matrix:
             self._record(trial, run)
         return trial
 
+    def stop_watching(self) -> None:
+        """Base runs without coverage, so head must too before a difference is blamed on the change."""
+        self._watch = {}
+
     def trial(
         self,
         code: Side,

@@ -69,6 +69,7 @@ def settle(matrix: Matrix, trial: Trial) -> HeadSuite:
         _after_timeout(matrix, suite)
     elif suite.status != "finished":
         matrix.say("rerunning the suite on head")
+        matrix.stop_watching()
         again = matrix.suite("head", trial.selection)
         if _status(again) == "finished":
             matrix.pace = again

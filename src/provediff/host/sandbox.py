@@ -70,6 +70,9 @@ class Sandbox(Struct, frozen=True):
         """Whether one of the user's variables may be passed in."""
         return bool(_HARMLESS.fullmatch(variable) or (self.network and _FOR_REGISTRIES.fullmatch(variable)))
 
+    def _may_write(self, path: str) -> bool:
+        return any(Path(path).is_relative_to(folder) for folder in self.writable)
+
     def wrap(self, argv: Sequence[str], cwd: str, variables: Mapping[str, str]) -> list[str]:
         home = Path.home()
         words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
@@ -84,7 +87,9 @@ class Sandbox(Struct, frozen=True):
             )
         for secret in filter(os.path.exists, _SYSTEM_SECRETS):
             words += ["--tmpfs", secret] if os.path.isdir(secret) else ["--ro-bind", os.devnull, secret]
-        readable = {*_toolchains(home, variables), *self.readable}
+        # A checkout's own environment is on PATH too, and must stay as writable as the folder around it.
+        tools = (path for path in _toolchains(home, variables) if not self._may_write(path))
+        readable = {*tools, *self.readable}
         if self.network:
             readable |= {os.path.realpath("/etc/resolv.conf"), *(str(home / n) for n in _REGISTRY_SETTINGS)}
         # Outer folders first, so that what is inside them keeps its own rights.
