@@ -106,3 +106,15 @@ def test_white_space_is_behaviour_where_it_has_a_meaning(path, before, after, is
     (source,) = analyse({path: before}, {path: after}, binary="\0" in before)[0].sources
 
     assert bool(source.behaviour) == is_behaviour
+
+
+def test_a_parse_that_runs_out_of_time_is_not_analysed(monkeypatch):
+    monkeypatch.setattr("provediff.syntax.tree._SECONDS", -1)
+
+    assert_not_analysed(FORMS["go"], lambda content: content + b"\n")
+
+
+def test_letters_of_several_bytes_are_read_wherever_they_fall():
+    before, after = ({"geo.py": f"{'語é' * 900} = {value}\n"} for value in (1, 2))
+
+    assert [(each.behaviour, each.unparsed) for each in analyse(before, after)[0].sources] == [((1,), ())]

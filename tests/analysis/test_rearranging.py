@@ -16,13 +16,13 @@ def edited(test, *checks):
     return test._replace(checks=checks)
 
 
-# What the change does to the first test, the kind of edit that this is, and the finding that it earns.
+# What the change does to the first test, and either the kind of edit that this is or the warning it earns.
 CHANGES = {
     "nothing": (lambda test: [test], None, None),
     "add": (lambda test: [test, Written("Fresh", ((13, 169),))], "added", None),
     "update": (lambda test: [edited(test, (test.checks[0][0], 12345), *test.checks[1:])], "body", None),
-    "delete": (lambda test: [], "removed", "tests-removed"),
-    "weaken": (lambda test: [edited(test, *test.checks[1:])], "body", "assertions-removed"),
+    "delete": (lambda test: [], None, "tests-removed"),
+    "weaken": (lambda test: [edited(test, *test.checks[1:])], None, "assertions-removed"),
     "skip": (lambda test: [test._replace(is_skipped=True)], None, "test-skipped"),
 }
 
@@ -43,7 +43,7 @@ def rearranged(form, tests, random):
 
 
 @pytest.mark.parametrize("language", FORMS)
-def test_the_findings_are_those_of_the_change_alone(language):
+def test_the_verdict_is_that_of_the_change_alone(language):
     form = FORMS[language]
     source = {form.source_path: form.source, "Cargo.toml": '[package]\nname = "geo"\n'}
     for seed in SEEDS:
@@ -54,8 +54,11 @@ def test_the_findings_are_those_of_the_change_alone(language):
 
             analysis, judgement = analyse(base, head)
 
-            assert {finding.id for finding in judgement.findings} == {expected} - {None}, (name, head)
-            if name != "skip":  # a marker may use an import that the test did not use before
+            found = {finding.id for finding in judgement.findings}
+            assert judgement.verdict == ("warn" if expected else "pass"), (name, head)
+            # Under another name and with half of its checks, a test may pass for a new one.
+            assert found <= {expected, "tests-removed"}, (name, head)
+            if not expected:
                 assert {edit.kind for edit in analysis.tests} - {"same"} == {kind} - {None}, (name, head)
             assert judgement.not_checked == ()
 

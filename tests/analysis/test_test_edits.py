@@ -215,3 +215,11 @@ def test_moving_renaming_reordering_and_reformatting_loses_nothing(order, names,
         after["tests/test_other.py" if away else PY] += written(number, name, spread, in_class)
     result = compare({PY: IMPORTS + "".join(written(number, number) for number in range(5))}, after)
     assert [edit.kind for edit in result.edits] == ["same"] * 5
+
+
+@pytest.mark.parametrize("count", [2, 300])
+def test_helpers_that_import_each_other_in_a_ring_all_count(count):
+    ring = {f"tests/help{n}.py": f"from help{(n + 1) % count} import go\ngo()\n" for n in range(count)}
+    before = ring | {PY: "from help0 import go\ndef test_go():\n    assert go()\n"}
+    last = f"tests/help{count - 1}.py"
+    assert kinds(compare(before, {last: ring[last] + "go(2)\n"})) == {"test_go": "support"}

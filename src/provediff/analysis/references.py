@@ -8,6 +8,7 @@ from provediff.analysis.layout import Layout
 from provediff.model.outline import Outline, Piece
 
 TEST_CODE = ("test", "support")
+_LONGEST_CHAIN = 30  # of helpers that load helpers; each takes some frames of the stack
 
 
 class Node:
@@ -79,6 +80,7 @@ class References:
         self.hooks = cache(self._hooks)
         self.used_by = cache(self._used_by)
         self._implicit = cache(self._implicit_files)
+        self._asking: set[Node | File] = set()
 
     def reach(self, starts: Iterable[Node]) -> set[Node]:
         """The pieces themselves and all that they use, however indirectly."""
@@ -138,14 +140,14 @@ class References:
         return [self.file(path) for path in sorted(paths) if self.layout.role(path) in TEST_CODE]
 
     def _hooks(self, scope: Node | File) -> list[Node]:
-        return [
-            node
-            for node in scope.children
-            if node.piece.ambient
-            and not node.tests
-            and node.piece.kind != "test"
-            and not self.shared_by(node)
-        ]
+        ambient = [n for n in scope.children if n.piece.ambient and not n.tests and n.piece.kind != "test"]
+        # Telling a hook from a call that makes tests follows imports, which may lead back here.
+        if scope in self._asking or len(self._asking) > _LONGEST_CHAIN:
+            return ambient
+        self._asking.add(scope)
+        hooks = [node for node in ambient if not self.shared_by(node)]
+        self._asking.remove(scope)
+        return hooks
 
     def _bases(self, group: Node) -> list[Node]:
         found = [group]

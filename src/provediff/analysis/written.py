@@ -10,8 +10,8 @@ from provediff.analysis.locate import case_of
 from provediff.analysis.references import Node, References
 from provediff.model.outline import Assertion, Marker
 
-_LAYOUT = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\\n])*)\1|#.*|[\s,]""")
-_INNERMOST_CALL = re.compile(r"(\w+)\s*\(([^()]*)\)")
+_LAYOUT = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\\n])*+)\1?|#.*|[\s,]""")
+_INNERMOST_CALL = re.compile(r"\b(\w++)\s*\(([^()]*)\)")
 
 
 def words(text: str) -> list[str]:

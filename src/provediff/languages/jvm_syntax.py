@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
 from provediff.syntax.grammar import Grammar, kinds
 from provediff.syntax.rules import Link, SourceRules, directive
@@ -147,10 +148,7 @@ class JvmRules(SourceRules):
             listed = node.first("formal_parameters", "function_value_parameters")
             return [part for part in listed.parts if "parameter" in part.type] if listed else []
 
-        own = function.text_of("name")
-        overloads = [
-            p for p in function.parent.children if p.type == function.type and p.text_of("name") == own
-        ]
+        overloads = _namesakes(function.parent).get((function.type, function.text_of("name")), [])
         if min(overloads, key=lambda each: len(parameters(each)), default=function) is function:
             return name
         types = (
@@ -158,6 +156,14 @@ class JvmRules(SourceRules):
             for part in parameters(function)
         )
         return f"{name}({', '.join(' '.join(each.text.split()) for each in types)})"
+
+
+@lru_cache(maxsize=4)
+def _namesakes(body: Node) -> dict[tuple[str, str], list[Node]]:
+    found: dict[tuple[str, str], list[Node]] = {}
+    for member in body.children:
+        found.setdefault((member.type, member.text_of("name")), []).append(member)
+    return found
 
 
 def annotation_name(annotation: Node) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from provediff.model import edits
 from provediff.syntax import futile
@@ -32,6 +33,8 @@ class Sites:
     def __init__(self, table: Mutations, old: Reading, new: Reading, changes: Sequence[StatementChange]):
         self._table, self._rules, self._old, self._new = table, new.rules, old, new
         self._breaker = Breaker(table, new.rules)
+        self._entry_trap = cache(partial(trap_on_entry, table, new.rules))
+        self._function_of = cache(self._find_function)
         self._candidates: dict[Statement, dict[int, list[Candidate]]] = {}
         self._on_line: defaultdict[int, dict[Statement, None]] = defaultdict(dict)
         for statement in new.statements:
@@ -86,19 +89,20 @@ class Sites:
         members = list({one: None for line in lines for one in self._on_line.get(line, ())})
         major = [one for one in members if not self._is_minor(one)]
         lead = (major or members)[0]
-        deleted = [gone for line in lines for gone in self._deleted.get(line, ())]
+        deleted = dict.fromkeys(gone for line in lines for gone in self._deleted.get(line, ()))
         rewritten = {line for line in lines if line in self._rewritten}
         loud = [one for one in major if not futile.is_quiet(self._table, self._rules, one.node)]
         gone = [one.node for one in deleted if one.parent not in deleted]
         is_quiet = all(futile.is_quiet(self._table, self._rules, node) for node in gone)
         is_quiet = is_quiet and (bool(major) and not loud if rewritten else bool(gone))
-        found = [found for one in loud if rewritten for found in self._candidates_on(one, lines)]
+        wanted = set(lines)
+        found = [found for one in loud if rewritten for found in self._candidates_on(one, wanted)]
         owners = _definitions_around(lead)
         named = next((one for one in owners if one.definition and one.definition.sort == "function"), None)
         newest = next((one for one in reversed(owners) if self._is_new(one)), None)
         own = self._function_of(lead)
         function = own or self._table.function_around(lead.node)
-        entry = trap_on_entry(self._table, self._rules, function) if function else ()
+        entry = self._entry_trap(function) if function else ()
         is_decorator = bool(own and lines[0] < (own.get("name") or own).line and not newest)
         statement = edits.Statement(
             file=self._new.source.path,
@@ -121,14 +125,14 @@ class Sites:
             body=range(newest.node.line, newest.node.span.end_line + 1) if newest else range(0),
         )
 
-    def _candidates_on(self, statement: Statement, lines: list[int]) -> list[Candidate]:
+    def _candidates_on(self, statement: Statement, lines: set[int]) -> list[Candidate]:
         """Those that start on these lines, or else on its first. Cached for a table with many edits."""
         if statement not in self._candidates:
             by_line = self._candidates.setdefault(statement, {})
             for candidate in self._breaker.candidates(statement.node):
                 by_line.setdefault(candidate.node.line, []).append(candidate)
         by_line = self._candidates[statement]
-        here = [candidate for line in lines for candidate in by_line.get(line, ())]
+        here = [candidate for line in sorted(by_line.keys() & lines) for candidate in by_line[line]]
         return here or by_line.get(statement.node.line, [])
 
     def _trap(self, statement: Statement) -> Trap:
@@ -149,7 +153,7 @@ class Sites:
         definition = statement.definition
         return bool(definition and (statement.owner, definition.name) not in self._old.definitions)
 
-    def _function_of(self, statement: Statement) -> Node | None:
+    def _find_function(self, statement: Statement) -> Node | None:
         if not statement.definition or statement.definition.sort != "function":
             return None
         return next((node for node in statement.node.walk() if node.type in self._table.functions), None)

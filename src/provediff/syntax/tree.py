@@ -1,6 +1,7 @@
 """Parses a file into plain Python nodes, which know their parent and field and hold no comments."""
 
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 
 MAX_SIZE = 4 << 20  # bytes; the nodes take about a hundred times as much memory
 MAX_DEPTH = 500  # levels of the tree; some questions about a node take a step for each level above it
+# Of processor time, so that a busy machine changes nothing. Ordinary code takes a tenth of this or less.
+_SECONDS, _SECONDS_PER_BYTE = 2.0, 1e-5
+_CHUNK = 256  # bytes between two looks at the clock
 _BINARY_WITHIN = 8000  # git too takes a file with a NUL this early for binary
 _BOM = b"\xef\xbb\xbf"
 _HIGH_BYTES_AS_LETTERS = bytes(range(128)) + b"x" * 128
@@ -21,7 +25,7 @@ _BLANK = b" \t\r\n\f\v\\" + _BOM
 
 
 class UnreadableError(Exception):
-    """The file is too large, nested too deeply, or not text that a grammar reads, such as UTF-16."""
+    """The file is too large, too deeply nested or too slow to parse, or is binary, as UTF-16 is."""
 
 
 class Node:
@@ -129,19 +133,32 @@ def parse(
     mask: Callable[[bytes], bytes],
 ) -> Source:
     """`library` is a grammar's module and function. `mask` is tried when the file has errors."""
-    from tree_sitter import Parser
-
     if len(content) > MAX_SIZE or b"\0" in content[:_BINARY_WITHIN]:
         raise UnreadableError(path)
     source = Source(path, content)
     readable = content if source.encoding == "utf-8" else content.translate(_HIGH_BYTES_AS_LETTERS)
     readable = re.sub(rb"\r(?!\n)", b"\n", readable)
-    parser = Parser(_load(*library))  # one for each call: parsers cannot be shared between threads
-    tree = parser.parse(readable)
+    tree = _parse_in_time(path, readable, library)
     if tree.root_node.has_error and (masked := mask(readable)) != readable:
-        tree = parser.parse(masked)
+        tree = _parse_in_time(path, masked, library)
     _copy(tree.walk(), source, comments)
     return source
+
+
+def _parse_in_time(path: str, content: bytes, library: tuple[str, str]) -> "tree_sitter.Tree":
+    """On some broken code a grammar takes quadratic time, so its input ends when the time is up."""
+    from tree_sitter import Parser
+
+    parser = Parser(_load(*library))  # one for each call: parsers cannot be shared between threads
+    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_BYTE * len(content)
+
+    def read(offset: int, _: object) -> bytes:
+        return content[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
+
+    tree = parser.parse(read)
+    if time.thread_time() >= deadline:
+        raise UnreadableError(path)
+    return tree
 
 
 @cache

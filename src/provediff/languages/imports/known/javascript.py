@@ -17,7 +17,8 @@ from provediff.model.project import Project
 from provediff.model.tree import Tree, is_inside, join, read_text
 
 # Only comments that start a line: elsewhere `/*` may be part of a glob or a regular expression.
-_COMMENT = re.compile(r"^[ \t]*+(?://[^\n]*|/\*.*?\*/)", re.M | re.S)
+# One that never ends is kept, and ends the search.
+_COMMENT = re.compile(r"^[ \t]*+(?://[^\n]*|/\*.*?\*/|(/\*.*))", re.M | re.S)
 _LOADER = r"(?:require(?:\.resolve|Actual|Mock)?|import(?:Actual|Mock)?|proxyquire|esmock|rewire)"
 _MOCKER = r"(?:vi|jest|mock)\.(?:mock|doMock|unmock|unstable_mockModule|module)"
 _IMPORT = re.compile(
@@ -42,7 +43,9 @@ _TEST_CALL = re.compile(
 )
 # Stricter than _IMPORT, since a word in a string must not pass for a package.
 _STATEMENT = re.compile(
-    r"""(?:^|;)[ \t]*+(?:import|export)\b\s*+(?:([\w$\s,*{}]*?)\bfrom\s*)?["']([^"'\n]+)["']""", re.M
+    r"""(?:^|;)[ \t]*+(?:import|export)\b\s*+"""
+    r"""(?:((?:(?!^(?:import|export)\b)[\w$\s,*{}])*?)\bfrom\s*)?["']([^"'\n]+)["']""",
+    re.M,
 )
 _CALL_OR_STRING = re.compile(
     r"""(?<![\w$.])(?:require|await import|(?<==> )import)\(\s*["']([^"'\n]+)["']\s*\)"""
@@ -134,7 +137,7 @@ class JavaScriptImports(ImportReader):
         return (bool(slash) or first[:1] in "@~$") and first.lstrip("@~$") in self._folder_names
 
     def _code(self, path: str) -> str:
-        return _COMMENT.sub("", read_text(self.tree, path))
+        return _COMMENT.sub(r"\1", read_text(self.tree, path))
 
 
 READER = JavaScriptImports

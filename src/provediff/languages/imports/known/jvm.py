@@ -21,7 +21,7 @@ from provediff.model.project import Project
 from provediff.model.tree import Tree, read_text
 
 _IMPORT = re.compile(r"^[ \t]*import\s+(?:static\s+)?([\w.`]+)", re.MULTILINE)
-_QUALIFIED = re.compile(r"\b[a-z]\w*(?:\.[a-z]\w*)*\.[A-Z]\w*")
+_QUALIFIED = re.compile(r"\b(?<!\w\.)[a-z]\w*(?:\.[a-z]\w*)*\.[A-Z]\w*")
 _KOTLIN_MEMBER = re.compile(r"^(?:[\w@]+ )*(?:fun|val|var) (?:<.*?> ?)?(?:[^(=:\n]*\.)?`?(\w+)", re.MULTILINE)
 _TEST = re.compile(
     r"@(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test|TestFactory|TestTemplate|Theory|Property)\b"

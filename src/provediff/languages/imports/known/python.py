@@ -53,17 +53,20 @@ _OPTIONAL = re.compile(
     re.M,
 )
 _TRY = re.compile(_BLOCK.format(r"try *:", r"|\1(?:except\b|else *:|\)).*"), re.M)
+_MOST_NESTED = 20  # Python compiles no deeper `try`
 _HANDLES_IMPORTS = r"^{}except\b(?: *:|[^:]*\b(?:ImportError|ModuleNotFoundError|(?:Base)?Exception)\b)"
 
 
 def _unguarded(code: str) -> str:
     """Without the blocks whose imports may fail or never run."""
 
-    def outside(block: re.Match[str]) -> str:
+    def outside(block: re.Match[str], depth: int = 1) -> str:
         if "import" not in block[0] or re.search(_HANDLES_IMPORTS.format(block[1]), block[0], re.M):
             return ""
+        if depth > _MOST_NESTED:
+            return block[0]
         first, _, rest = block[0].partition("\n")
-        return f"{first}\n{_TRY.sub(outside, rest)}"
+        return f"{first}\n{_TRY.sub(lambda inner: outside(inner, depth + 1), rest)}"
 
     if "TYPE_CHECKING" in code or "suppress" in code:
         code = _OPTIONAL.sub("", code + "\n")

@@ -12,7 +12,7 @@ FUNCTIONS = kinds("function_declaration secondary_constructor anonymous_function
 _CLASSES = kinds("class_declaration object_declaration companion_object")
 _STRINGS = kinds("string_literal multiline_string_literal")
 _ONE_LINE_BODY = re.compile(
-    rb"(?m)^(.*\b(?:class|object|interface)\b.*\{.*\b(?:fun|val|var)\b.*\S) (\}[ ,)]*\r?)$"
+    rb"(?m)^((?>.*?\b(?:class|object|interface)\b)(?>.*?\{)(?>.*?\b(?:fun|val|var)\b).*\S) (\}[ ,)]*\r?)$"
 )
 
 
