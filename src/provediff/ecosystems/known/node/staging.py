@@ -46,7 +46,8 @@ class Stage:
         self.top = top
         self.manager: Manager = manager_of(tree, top)
         self.members = members = [each.root for each in projects if each.workspace == top]
-        self.spare = set(members) - {top, *used}
+        # Tests at the top may use any member, and those that need one which is left out fail on both sides.
+        self.spare = set(members) - {top, *(() if top in used else used)}
         self.extra = {root: specs for root, specs in extra.items() if root in (top, *members)}
         self._manifests = {root: manifests.read(tree, root) for root in (top, *members)}
         self._copied = set(self._follow_paths())
