@@ -44,7 +44,7 @@ def execute(
     everything = variables_of(command, variables)
     argv, shell = argv_of(command, everything, sandbox), command.shell and not sandbox
     return with_files(
-        command, lambda: process.run(argv, command.cwd, everything, is_over, shell, capped, gives_up)
+        command, lambda: process.run(argv, command.cwd, everything, is_over, shell, capped, gives_up=gives_up)
     )
 
 
