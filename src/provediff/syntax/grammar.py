@@ -1,6 +1,7 @@
 """How one language's nodes read: which carry meaning, which are names, which are literals."""
 
 from collections.abc import Sequence
+from time import thread_time
 
 from provediff.syntax.tree import Node, Source, parse
 
@@ -26,7 +27,7 @@ class Grammar:
     holds_leading: frozenset[str] = frozenset()  # and the nodes in which it does
 
     def parse(self, path: str, content: bytes) -> Source:
-        source = parse(path, content, self.library_for(path), self.comments, self.mask)
+        source = parse(path, content, self.library_for(path), self.comments, self.mask, thread_time)
         if self.leading:
             for node in source.root.walk():
                 if node.type in self.holds_leading:

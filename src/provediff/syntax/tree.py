@@ -1,7 +1,6 @@
 """Parses a file into plain Python nodes, which know their parent and field and hold no comments."""
 
 import re
-import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -13,7 +12,7 @@ from provediff.model.outline import Span
 if TYPE_CHECKING:
     import tree_sitter
 
-MAX_SIZE = 4 << 20  # bytes; the nodes take about a hundred times as much memory
+MAX_SIZE = 2 << 20  # bytes; the nodes take about 140 times as much memory
 MAX_DEPTH = 500  # levels of the tree; some questions about a node take a step for each level above it
 # Of processor time, so that a busy machine changes nothing. Ordinary code takes a tenth of this or less.
 _SECONDS, _SECONDS_PER_BYTE = 2.0, 1e-5
@@ -131,32 +130,38 @@ def parse(
     library: tuple[str, str],
     comments: frozenset[str],
     mask: Callable[[bytes], bytes],
+    clock: Callable[[], float] = lambda: 0.0,
 ) -> Source:
-    """`library` is a grammar's module and function. `mask` is tried when the file has errors."""
+    """`library` is a grammar's module and function. `mask` is tried when the file has errors.
+
+    Without a `clock`, as for callers that must stay pure, there is no time limit.
+    """
     if len(content) > MAX_SIZE or b"\0" in content[:_BINARY_WITHIN]:
         raise UnreadableError(path)
     source = Source(path, content)
     readable = content if source.encoding == "utf-8" else content.translate(_HIGH_BYTES_AS_LETTERS)
     readable = re.sub(rb"\r(?!\n)", b"\n", readable)
-    tree = _parse_in_time(path, readable, library)
+    tree = _parse_in_time(path, readable, library, clock)
     if tree.root_node.has_error and (masked := mask(readable)) != readable:
-        tree = _parse_in_time(path, masked, library)
+        tree = _parse_in_time(path, masked, library, clock)
     _copy(tree.walk(), source, comments)
     return source
 
 
-def _parse_in_time(path: str, content: bytes, library: tuple[str, str]) -> "tree_sitter.Tree":
+def _parse_in_time(
+    path: str, content: bytes, library: tuple[str, str], clock: Callable[[], float]
+) -> "tree_sitter.Tree":
     """On some broken code a grammar takes quadratic time, so its input ends when the time is up."""
     from tree_sitter import Parser
 
     parser = Parser(_load(*library))  # one for each call: parsers cannot be shared between threads
-    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_BYTE * len(content)
+    deadline = clock() + _SECONDS + _SECONDS_PER_BYTE * len(content)
 
     def read(offset: int, _: object) -> bytes:
-        return content[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
+        return content[offset : offset + _CHUNK] if clock() < deadline else b""
 
     tree = parser.parse(read)
-    if time.thread_time() >= deadline:
+    if clock() >= deadline:
         raise UnreadableError(path)
     return tree
 
