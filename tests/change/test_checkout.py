@@ -63,10 +63,11 @@ def test_what_tests_did_is_undone_but_sealed_and_ignored_files_stay(snapshot):
         (base.path / "same.txt").unlink()
         (base.path / ".gitignore").touch()
         (base.scratch / "report").touch()
-        assert base.rewritten() == ["same.txt", "src/a.py"]
+        assert base.rewritten(BASE) == {"same.txt", "src/a.py"}
         assert base.arrange()
         kept = dict.fromkeys(["build/built", "node_modules/p/i.js", "out/kept.log"], "left")
-        assert (contents(base.path), base.rewritten(), os.listdir(base.scratch)) == (BASE | kept, [], [])
+        assert (contents(base.path), os.listdir(base.scratch)) == (BASE | kept, [])
+        assert not base.rewritten(BASE)
 
 
 def test_nothing_is_written_through_a_link(snapshot, tmp_path):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from provediff.experiments.assignment import Way
 from provediff.experiments.bench import Bench
 from provediff.experiments.overlay import Overlay
-from provediff.host import process
+from provediff.host import memory
 from provediff.model.project import Plan, Project
 from provediff.model.settings import Settings
 from tests.change.views import snapshot_of
@@ -32,7 +32,9 @@ def bench_of(repo, environment=PYTHON):
     with (
         snapshot_of(repo) as snapshot,
         snapshot.checkout("head") as checkout,
-        closing(Bench(Project("", "python"), checkout, environment, False, snapshot.repository)) as bench,
+        closing(
+            Bench(Project("", "python"), checkout, environment, False, snapshot.repository, ["mill.py"])
+        ) as bench,
     ):
         yield bench
 
@@ -60,7 +62,14 @@ def test_a_probe_is_built_and_so_is_the_code_after_it(repo, tmp_path):
 
 
 def test_a_probe_that_takes_too_much_memory_is_stopped(repo, monkeypatch):
-    monkeypatch.setattr(process, "_MOST_MEMORY", 60 << 20)
+    monkeypatch.setattr(memory, "_MOST_FOR_A_PROBE", 60 << 20)
     greedy = b"import time\nheld = b'x' * (80 << 20)\ntime.sleep(20)\n"
     with bench_of(repo) as bench:
         assert run(bench, {"mill.py": greedy}, warm=True, probing=True).exit_code is None
+
+
+def test_source_that_a_build_step_rewrites_is_not_held_against_the_tests(repo):
+    with bench_of(repo, replace(PYTHON, build=("echo '# built' >> mill.py",))) as bench:
+        assert (run(bench).exit_code, bench.rewritten) == (0, set())
+        run(bench, {"test_mill.py": b"open('mill.py', 'w').close()"})
+        assert bench.rewritten == {"mill.py"}

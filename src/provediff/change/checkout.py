@@ -83,10 +83,9 @@ class Checkout:
             self._untracked.clean(self._tracked.untracked())
         return bool(changed)
 
-    def rewritten(self) -> list[str]:
-        """Tracked files that something changed since the last `arrange`."""
-        with disk_errors_explained():
-            return self._tracked.rewritten(self._tree)
+    def rewritten(self, paths: Collection[str]) -> set[str]:
+        """Those of these tracked files that have lost the content that the last `arrange` gave them."""
+        return self._tracked.rewritten(self._tree, paths)
 
     def prepare(self, keeps: Sequence[str], repository: Repository, tags: Mapping[str, str]) -> None:
         with disk_errors_explained():

@@ -3,6 +3,7 @@
 work folder/<repository's hash>/
     repository      the user's path; its mtime is the last use
     run-*/          one run's private git folder, with a lock that shows the run to be alive
+                    and an empty file that names the marks of its processes
     00/<name>/      a checkout
     00-own/         its scratch and cache folders, and our record of its files
     00.lock, 00.owner
@@ -19,8 +20,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from provediff.change.files import disk_errors_explained, ensure_folder, remove
+from provediff.host.disk import is_full
 from provediff.host.folders import work_folder
 from provediff.host.locks import file_lock
+from provediff.host.marks import end_marked, marks_from, own_marks
 from provediff.model.errors import ProvediffError
 
 MAX_REPOSITORIES = 6
@@ -50,8 +53,11 @@ class SlotInfo(Struct, frozen=True):
 @contextmanager
 def run_folder(repository: Path) -> Iterator[Path]:
     """An empty folder for one run. While it is held, the repository's slots are not evicted."""
+    _make_room()
     with ExitStack() as stack:
+        stack.callback(_make_room)
         with disk_errors_explained(), _registry_lock():
+            _end_orphans()
             home = _home(repository)
             ensure_folder(home)
             (home / "repository").write_bytes(os.fsencode(repository))
@@ -60,6 +66,8 @@ def run_folder(repository: Path) -> Iterator[Path]:
             stack.enter_context(file_lock(folder / "lock"))
             stack.callback(_discard, folder / "files")
             (folder / "files").mkdir()
+            (marks := folder / f"marks-{own_marks().start}").touch()
+            stack.callback(_discard, marks)
             # Moved now and deleted later, so that other runs do not wait for it.
             for number, unwanted in enumerate(_unwanted()):
                 with contextlib.suppress(OSError):
@@ -107,6 +115,7 @@ def list_slots() -> list[SlotInfo]:
 def clear_slots() -> list[SlotInfo]:
     """Deletes the checkouts of every repository that no run is using, and returns those."""
     with disk_errors_explained(), _registry_lock():
+        _end_orphans()
         idle = [info for info in _survey() if not info.busy]
         for info in idle:
             remove(info.folder)
@@ -138,6 +147,22 @@ def _is_alive(run: Path) -> bool:
     with contextlib.suppress(OSError), file_lock(run / "lock", wait=False) as taken:
         return not taken
     return False
+
+
+def _end_orphans() -> None:
+    """The processes of killed runs, which could still write to the slots."""
+    for file in work_folder().glob("*/run-*/marks-*"):
+        first = file.name.removeprefix("marks-")
+        # A run that ends by itself removes the file before it gives up its lock.
+        if first.isdecimal() and not _is_alive(file.parent) and file.exists():
+            end_marked(marks_from(int(first)))
+
+
+def _make_room() -> None:
+    """What filled the disk may well be in a checkout, where it would stop every later run."""
+    with contextlib.suppress(OSError, ProvediffError):
+        if is_full(work_folder()):
+            clear_slots()
 
 
 def _unwanted() -> Iterator[Path]:

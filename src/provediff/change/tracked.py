@@ -5,7 +5,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Set
+from collections.abc import Collection, Set
 from pathlib import Path
 
 import msgspec
@@ -62,10 +62,14 @@ class TrackedFiles:
         """A folder with no tracked file is named without its content."""
         return self._survey(self._records.keys(), look=False)[1]
 
-    def rewritten(self, tree: GitTree) -> list[str]:
-        found = self._survey(self._records.keys())[0]
-        suspects = (path for path, (_, signature) in self._records.items() if found.get(path) != signature)
-        return sorted(path for path in suspects if path not in found or not self._holds(tree, path))
+    def rewritten(self, tree: GitTree, paths: Collection[str]) -> set[str]:
+        def is_intact(path: str) -> bool:
+            with contextlib.suppress(OSError):
+                if _signature(os.lstat(f"{self._top}/{path}")) == self._records[path][1]:
+                    return True
+            return self._holds(tree, path, any_rights=True)
+
+        return {path for path in paths if path in self._records and not is_intact(path)}
 
     def update(self, tree: GitTree, spared_folders: Set[str]) -> list[str]:
         """Returns the paths that it wrote or deleted."""
@@ -119,11 +123,12 @@ class TrackedFiles:
                     others.append(path)
         return found, others
 
-    def _holds(self, tree: GitTree, path: str) -> bool:
+    def _holds(self, tree: GitTree, path: str, any_rights: bool = False) -> bool:
         file = f"{self._top}/{path}"
         try:
-            mode = os.lstat(file).st_mode
-            if mode != self._records[path][1][-1]:
+            *_, size, _, mode = _signature(os.lstat(file))
+            *_, old_size, _, old_mode = self._records[path][1]
+            if size != old_size or (stat.S_IFMT(mode ^ old_mode) if any_rights else mode != old_mode):
                 return False
             content = os.fsencode(os.readlink(file)) if stat.S_ISLNK(mode) else Path(file).read_bytes()
         except OSError:

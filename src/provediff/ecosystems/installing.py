@@ -45,7 +45,7 @@ def cached_install(
     is_sound: Callable[[Path], bool] = Path.is_dir,
 ) -> Entry:
     """Held until the verification ends. What untrusted code built is never used outside the sandbox."""
-    return request.held.enter_context(cached(_apart(request, kind), key, make, is_sound))
+    return request.held.enter_context(cached(_apart(request, kind), key, make, is_sound, request.is_stopping))
 
 
 def downloads(request: SetupRequest, tool: str) -> Path:

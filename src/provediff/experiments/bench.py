@@ -3,22 +3,26 @@
 import json
 import math
 import os
+import re
 import secrets
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.change import Checkout
+from provediff.change.files import disk_errors_explained
 from provediff.experiments.assignment import Way
 from provediff.experiments.overlay import Overlay
 from provediff.experiments.pulse import Pulse
 from provediff.formats.locations import places_in, strip_escapes
+from provediff.host.cache import drop_bytecode
 from provediff.host.commands import execute, variables_for
+from provediff.host.disk import DiskWatch
 from provediff.host.sandbox import Sandbox, WriteGuard, why_unavailable
 from provediff.host.warm import WarmProcess
 from provediff.model.project import Environment, Project
@@ -31,6 +35,7 @@ from provediff.runners.base import injected
 _SETUP_FAILED = 125  # as injected/with_setup.py exits
 _OUR_PYTHON = os.path.realpath(sys.executable)  # outside our virtual environment, which a sandbox hides
 _TAIL = 20_000
+_DAMAGED_BYTECODE = re.compile(r"marshal data too short|bad marshal data|EOFError: EOF read where")
 
 
 class Run(Struct, frozen=True):
@@ -46,6 +51,11 @@ class Run(Struct, frozen=True):
     starved_of: str = ""  # it was stopped while it waited for a server, which this sentence names
     idle_seconds: float = math.inf  # when it was stopped, since a test last ended
 
+    def messages(self) -> Iterator[str]:
+        yield from (self.tail, self.report.problem)
+        yield from (each.message for each in self.report.results)
+        yield from (each.message for each in self.report.load_errors)
+
 
 class Bench:
     def __init__(
@@ -55,7 +65,10 @@ class Bench:
         environment: Environment,
         sandboxed: bool,
         repository: Path,
+        changed_source: Collection[str] = (),
     ) -> None:
+        self.rewritten: set[str] = set()  # the changed source that tests have written to
+        self._changed_source = changed_source
         self.project = project
         self.checkout = checkout
         self.environment = environment
@@ -66,6 +79,7 @@ class Bench:
         self._holds_a_probe = False
         self._warm: WarmProcess | None = None
         self._stays_cold = False
+        self._dropped_bytecode = False
         self._warm_lock = threading.RLock()
 
     def run(
@@ -86,15 +100,40 @@ class Bench:
         `probing` says that the overlay edits the source: all is built again, and memory is capped.
         A `warm` run that has to be repeated cold gets its time anew.
         """
-        if self.checkout.arrange(overlay.borrowed, overlay.written):
-            self._built = None
-            self._environment_built &= not (probing or self._holds_a_probe)
-            self._holds_a_probe = False
-        self._holds_a_probe |= probing
-        word = secrets.token_hex(6) if canary else None
-        request = replace(
-            self._request(way), selection=selection, canary=word, watch=dict(watch), fail_fast=fail_fast
-        )
+        disk = DiskWatch()
+
+        def is_over_or_full(seconds: float) -> bool:
+            disk.look()
+            return is_over(seconds)
+
+        while True:
+            if self.checkout.arrange(overlay.borrowed, overlay.written):
+                self._built = None
+                self._environment_built &= not (probing or self._holds_a_probe)
+                self._holds_a_probe = False
+            self._holds_a_probe |= probing
+            word = secrets.token_hex(6) if canary else None
+            request = replace(
+                self._request(way), selection=selection, canary=word, watch=dict(watch), fail_fast=fail_fast
+            )
+            with disk_errors_explained():
+                run = self._attempt(way, overlay, request, is_over_or_full, defaults, warm, probing)
+            disk.review(run.messages())
+            if self._dropped_bytecode or not any(map(_DAMAGED_BYTECODE.search, run.messages())):
+                return run
+            drop_bytecode(self.checkout.cache)
+            self._dropped_bytecode = True
+
+    def _attempt(
+        self,
+        way: Way,
+        overlay: Overlay,
+        request: RunRequest,
+        is_over: Callable[[float], bool],
+        defaults: Mapping[str, str],
+        warm: bool,
+        probing: bool,
+    ) -> Run:
         sandbox = self._sandbox(probing)
         variables = self._variables(way, defaults, sandbox)
         if warm and (process := self._warm_process(way, variables, sandbox)):
@@ -119,6 +158,8 @@ class Bench:
                 if (output := start(Command((step,), request.folder, shell=True))).exit_code != 0:
                     return _not_built(request, output, time.monotonic() - started)
             self._built, self._environment_built = way.plan.build, True
+        source = () if probing else self._changed_source
+        built_over = self.checkout.rewritten(source)
         outputs: list[Output] = []
         for command in all_runners()[way.plan.runner].steps(request, outputs):
             outputs.append(output := start(_beside_setup(command, request, way.settings)))
@@ -126,6 +167,7 @@ class Bench:
                 return _not_built(request, output, time.monotonic() - started)
             if output.exit_code is None:
                 break
+        self.rewritten |= self.checkout.rewritten(source) - built_over
         run = _read(request, outputs, time.monotonic() - started)
         if run.exit_code is None:
             return replace(run, starved_of=pulse.starved_of, idle_seconds=pulse.idle_seconds())

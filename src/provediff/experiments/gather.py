@@ -196,5 +196,6 @@ def _with_environments(evidence: ProjectEvidence, matrix: Matrix) -> ProjectEvid
         undeclared=tuple((module, importers.get(module, "")) for module in head.undeclared),
         head_setup=gap("head"),
         base_setup=gap("base"),
+        rewritten=matrix.benches.rewritten(),
         doubts=tuple(sorted({doubt for each in environments.values() for doubt in each.doubts})),
     )

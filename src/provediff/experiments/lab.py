@@ -119,6 +119,9 @@ class Benches:
         for bench in self._benches.values():
             bench.close()
 
+    def rewritten(self) -> tuple[str, ...]:
+        return tuple(sorted({file for bench in self._benches.values() for file in bench.rewritten}))
+
     def new_imports(self) -> dict[str, str]:
         """The third-party modules that the project did not import before, each with a file that now does."""
         base, head, root = self._lab.layouts["base"], self._lab.layouts["head"], self._assignment.project.root
@@ -162,9 +165,9 @@ class Benches:
             *environment.readable,
             *(str(top / name) for top in tops for name in _USUAL_INSTALLS),
         }
-        return Bench(
-            self._assignment.project, checkout, environment, lab.options.sandbox, lab.snapshot.repository
-        )
+        source = [each.file for each in lab.analysis.sources if each.behaviour]
+        project, repository = self._assignment.project, lab.snapshot.repository
+        return Bench(project, checkout, environment, lab.options.sandbox, repository, source)
 
     def _attach(self, code: Side, checkout: Checkout) -> Environment:
         if not self._ecosystem:

@@ -64,13 +64,13 @@ class Matrix:
         at_once = self.benches.most_at_once
         # One more than can run, so that a job which waits for a bench holds up no other.
         with ThreadPoolExecutor(at_once + 1 if at_once > 1 else 1) as pool:
-            futures = [pool.submit(job) for job in jobs]
             try:
+                futures = [pool.submit(job) for job in jobs]
                 for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                     future.result()
             except BaseException:
                 self.lab.stopping.set()
-                wait(futures)
+                pool.shutdown(cancel_futures=True)
                 self.lab.stopping.clear()
                 raise
         return [future.result() for future in futures]

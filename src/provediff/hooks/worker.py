@@ -2,9 +2,7 @@
 
 import json
 import os
-import signal
 import sys
-import threading
 from pathlib import Path
 
 import msgspec
@@ -26,7 +24,7 @@ def verify_within(seconds: float, folder: str, options: Options) -> Receipt | No
     """None if there is no change. Raises TimeoutError at the limit."""
     # -P: a folder named provediff in the user's project must not be imported in our place.
     command = [sys.executable, "-P", "-m", "provediff.hooks.worker", msgspec.json.encode(options).decode()]
-    process = Process(command, folder, os.environ, listens=True)
+    process = Process(command, folder, os.environ)
     try:
         exit_code = process.wait(lambda elapsed: elapsed > seconds)
     finally:
@@ -43,18 +41,9 @@ def verify_within(seconds: float, folder: str, options: Options) -> Receipt | No
     return result.receipt
 
 
-def _stop_with_the_hook() -> None:
-    """An agent may kill the hook outright. That closes our stdin."""
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGINT)
-
-
 def _main() -> None:
     from provediff.pipeline.verify import verify_change
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if os.name != "nt":  # where a pending read of stdin blocks other uses of it
-        threading.Thread(target=_stop_with_the_hook, daemon=True).start()
     try:
         options = msgspec.json.decode(sys.argv[1], type=Options)
         result = _Result(verify_change(Path.cwd().resolve(), options, lambda step: None))

@@ -8,6 +8,7 @@ cache folder/entries/<kind>/
 """
 
 import contextlib
+import errno
 import os
 import shutil
 import stat
@@ -19,14 +20,17 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from provediff.host.disk import is_full
 from provediff.host.folders import cache_folder
-from provediff.host.locks import file_lock
-from provediff.model.errors import ProvediffError, SetupError
+from provediff.host.locks import file_lock, long_lock
+from provediff.host.sizes import gigabytes_in
+from provediff.model.errors import UnavailableError
 
 DEFAULT_GIGABYTES = 10
 _FORMAT = 1
 _DAY = 24 * 3600
 _LOOSE = ("bytecode", "clones", "downloads", "interpreters", "results")
+_held: list[Path] = []  # by this process, which has found them whole
 
 
 class Record(Struct, frozen=True):
@@ -44,7 +48,11 @@ class Entry(Struct, frozen=True):
 
 @contextmanager
 def cached(
-    kind: str, key: str, make: Callable[[Path], str], is_sound: Callable[[Path], bool] = Path.is_dir
+    kind: str,
+    key: str,
+    make: Callable[[Path], str],
+    is_sound: Callable[[Path], bool] = Path.is_dir,
+    is_stopping: Callable[[], bool] = lambda: False,
 ) -> Iterator[Entry]:
     """`make` fills an empty folder and returns a note. The entry is safe from eviction while it is held."""
     path = cache_folder() / "entries" / kind / key
@@ -52,15 +60,18 @@ def cached(
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             held.enter_context(file_lock(_beside(path, "use"), shared=True))
-            with file_lock(_beside(path, "make")):
+            with long_lock(_beside(path, "make"), is_stopping):
                 entry = _read(path)
-                if entry and is_sound(path):
+                # One that has shrunk has lost files, as to a tool that cleans caches.
+                if entry and is_sound(path) and (path in _held or folder_size(path) >= entry.size):
                     _beside(path, "json").touch()
                 else:
-                    entry = _make(path, make)
+                    entry = _make(path, make, is_stopping)
                     evict(size_limit())
+                _held.append(path)
+                held.callback(_held.remove, path)
         except OSError as error:
-            raise SetupError(
+            raise UnavailableError(
                 f"The cache in {cache_folder()} cannot be written: {error.strerror}.",
                 "Free some space, or set PROVEDIFF_CACHE_DIR to a writable folder.",
             ) from error
@@ -68,11 +79,7 @@ def cached(
 
 
 def size_limit() -> int:
-    text = os.environ.get("PROVEDIFF_CACHE_MAX_GB") or str(DEFAULT_GIGABYTES)
-    try:
-        return int(float(text) * (1 << 30))
-    except (ValueError, OverflowError):
-        raise ProvediffError(f'PROVEDIFF_CACHE_MAX_GB is "{text}".', "Set it to a number.") from None
+    return gigabytes_in("PROVEDIFF_CACHE_MAX_GB", DEFAULT_GIGABYTES)
 
 
 def entries() -> list[Entry]:
@@ -116,6 +123,16 @@ def tidy() -> None:
                 delete_folder(part)
 
 
+def drop_bytecode(*also_in: Path) -> None:
+    """Python writes it again. It checks only a file's header, and fails on one that is cut short."""
+    for top in (cache_folder() / "bytecode", *also_in):
+        for parent, _, names in () if top.is_symlink() else os.walk(top):
+            for name in names:
+                if name.endswith(".pyc") and name.count(".") > 1:  # without a tag, it may have no source
+                    with contextlib.suppress(OSError):
+                        os.unlink(os.path.join(parent, name))
+
+
 def folder_size(folder: Path) -> int:
     size = 0
     for parent, _, files in os.walk(folder):
@@ -134,11 +151,16 @@ def delete_folder(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def _make(path: Path, make: Callable[[Path], str]) -> Entry:
+def _make(path: Path, make: Callable[[Path], str], is_stopping: Callable[[], bool]) -> Entry:
     _delete(path)
     path.mkdir()
     try:
         note = make(path)
+        # A maker may go on without a part that failed, and that must not be kept for these causes.
+        if is_stopping():
+            raise UnavailableError("The install was stopped.")
+        if is_full(path):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     except BaseException:
         _delete(path)
         raise
@@ -149,7 +171,7 @@ def _make(path: Path, make: Callable[[Path], str]) -> Entry:
 
 def _read(path: Path) -> Entry | None:
     marker = _beside(path, "json")
-    with contextlib.suppress(OSError, msgspec.DecodeError):
+    with contextlib.suppress(OSError, UnicodeDecodeError, msgspec.DecodeError):
         record = msgspec.json.decode(marker.read_bytes(), type=Record)
         if record.format == _FORMAT:
             return Entry(path, record.note, record.size, marker.stat().st_mtime)

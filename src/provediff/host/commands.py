@@ -13,9 +13,13 @@ from msgspec.structs import replace
 from provediff.host import process
 from provediff.host.folders import work_folder
 from provediff.host.git import LOCAL_VARIABLES
+from provediff.host.memory import MemoryWatch
 from provediff.host.sandbox import Sandbox
+from provediff.model.errors import ProvediffError
 from provediff.model.project import Environment
 from provediff.model.run import Command, Output
+
+MAX_REPORTS = 256 << 20  # of one command, in all
 
 
 def variables_for(
@@ -38,13 +42,20 @@ def execute(
     variables: Mapping[str, str],
     is_over: Callable[[float], bool],
     sandbox: Sandbox | None = None,
-    capped: bool = False,
+    is_probe: bool = False,
     gives_up: Callable[[float, bytes], bool] | None = None,
 ) -> Output:
+    """`gives_up` is given its seconds and all that it has printed, and stops it as its deadline does."""
     everything = variables_of(command, variables)
     argv, shell = argv_of(command, everything, sandbox), command.shell and not sandbox
+    memory = MemoryWatch(is_probe)
+
+    def must_stop(running: process.Process) -> bool:
+        is_hopeless = gives_up and gives_up(running.seconds, running.printed())
+        return is_hopeless or memory.is_too_large(running.pid)
+
     return with_files(
-        command, lambda: process.run(argv, command.cwd, everything, is_over, shell, capped, gives_up=gives_up)
+        command, lambda: process.run(argv, command.cwd, everything, is_over, shell, must_stop=must_stop)
     )
 
 
@@ -81,7 +92,18 @@ def with_files(command: Command, run: Callable[[], Output]) -> Output:
     finally:
         for name in filter(_stays_in_place, command.files):
             Path(name).unlink(missing_ok=True)
-    return replace(output, reports={path.as_posix(): path.read_bytes() for path in _matches(command.reports)})
+    return replace(output, reports=_read_reports(list(_matches(command.reports))))
+
+
+def _read_reports(files: Sequence[Path]) -> dict[str, bytes]:
+    if sum(file.stat().st_size for file in files) > MAX_REPORTS:
+        for file in files:
+            file.unlink(missing_ok=True)
+        raise ProvediffError(
+            f"The test runner's report is over {MAX_REPORTS >> 20} MB, which is more than provediff reads.",
+            "Look for a test that prints without end, or verify a part with --root or --quick.",
+        )
+    return {file.as_posix(): file.read_bytes() for file in files}
 
 
 @contextmanager

@@ -2,9 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from provediff.model.errors import UnavailableError
+
+_POLL_SECONDS = 0.05
 
 if sys.platform == "win32":
 
@@ -45,3 +50,15 @@ else:
             yield taken
         finally:
             os.close(descriptor)
+
+
+@contextmanager
+def long_lock(path: Path, is_stopping: Callable[[], bool]) -> Iterator[None]:
+    """For a lock that another run may hold for minutes. No signal reaches a thread that blocks on one."""
+    while not is_stopping():
+        with file_lock(path, wait=False) as taken:
+            if taken:
+                yield
+                return
+        time.sleep(_POLL_SECONDS)
+    raise UnavailableError("Stopped while waiting for another run's install.")

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import secrets
 import shutil
 import signal
 import subprocess
@@ -14,14 +13,13 @@ from typing import IO
 
 import psutil
 
+from provediff.host import marks
+from provediff.host.watchdog import ensure_watchdog
 from provediff.model.run import Output
 
 MAX_OUTPUT = 64 << 20  # kept of each stream: half from its start and half from its end
 NOT_FOUND = 127
-_MARK = "PROVEDIFF_RUN"
 _POLL_SECONDS = 0.1
-_MOST_MEMORY = 4 << 30
-_WEIGH_SECONDS = 0.25
 
 
 class Process:
@@ -36,20 +34,23 @@ class Process:
         listens: bool = False,
         stdin: int = subprocess.DEVNULL,
     ) -> None:
-        self.mark = new_mark()
-        self._started = self._weighed = time.monotonic()
+        ensure_watchdog()
+        self.mark = marks.new_mark()
+        self._started = time.monotonic()
         self._older = frozenset(psutil.pids())
         program = argv[0] if shell else shutil.which(argv[0], path=variables.get("PATH")) or argv[0]
         self._child = subprocess.Popen(
             program if shell else [program, *argv[1:]],
             shell=shell,
             cwd=cwd,
-            env={**variables, self.mark: "1"},
+            env={**variables, **marks.as_variable(self.mark)},
             stdin=subprocess.PIPE if listens else stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
         )
+        self.pid = self._child.pid
+        marks.set_as_limit(self.mark, self.pid)
         self._news = threading.Event()
         self._streams = [
             _Drain(pipe, self._news) for pipe in (self._child.stdout, self._child.stderr) if pipe
@@ -69,27 +70,12 @@ class Process:
     def printed(self) -> bytes:
         return b"\n".join(stream.content() for stream in self._streams)
 
-    def is_too_large(self) -> bool:
-        """By resident size: V8, Go and the JVM reserve far more address space than they use."""
-        if time.monotonic() - self._weighed < _WEIGH_SECONDS:
-            return False
-        self._weighed, sizes = time.monotonic(), [0]
-        with contextlib.suppress(psutil.Error):
-            top = psutil.Process(self._child.pid)
-            for member in (top, *top.children(recursive=True)):
-                with contextlib.suppress(psutil.Error):
-                    sizes.append(member.memory_info().rss)
-        # A parallel build is many processes of a modest size.
-        most_in_all: int = max(_MOST_MEMORY, psutil.virtual_memory().total // 2)
-        return max(sizes) > _MOST_MEMORY or sum(sizes) > most_in_all
-
     def ask(
         self, line: bytes, answer: re.Pattern[bytes], is_over: Callable[[], bool]
     ) -> tuple[bytes, bytes] | None:
         """Its stdout and stderr since the last question, once it prints `answer`. None if it never does."""
         threading.Thread(target=self._tell, args=(line,), daemon=True).start()  # it may not be reading
         stdout, stderr = self._streams
-        self._weighed = time.monotonic()
         while not answer.search(stdout.last_words()):
             if self._exited.is_set() or is_over():
                 return None
@@ -113,42 +99,24 @@ class Process:
     def stop(self) -> Output:
         """End it and all that it started."""
         exit_code, seconds = self._child.returncode, self.seconds
-        strays = self._descendants()
+        strays = []
+        if not self._exited.is_set():
+            with contextlib.suppress(psutil.Error):
+                strays = psutil.Process(self.pid).children(recursive=True)
         if hasattr(os, "killpg"):
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._child.pid, signal.SIGKILL)
+                os.killpg(self.pid, signal.SIGKILL)
         self._child.kill()
         for stray in strays:
             with contextlib.suppress(psutil.Error):
                 stray.kill()
+        marks.end_marked({self.mark}, self._older)
         self._exited.wait()
         if self._child.stdin:
             with contextlib.suppress(OSError):
                 self._child.stdin.close()
         stdout, stderr = (stream.finish() for stream in self._streams)
         return Output(exit_code, stdout, stderr, seconds=seconds)
-
-    def _descendants(self) -> list[psutil.Process]:
-        found = []
-        if not self._exited.is_set():
-            with contextlib.suppress(psutil.Error):
-                found = psutil.Process(self._child.pid).children(recursive=True)
-        return found + marked(self.mark, self._older)
-
-
-def new_mark() -> str:
-    return f"{_MARK}_{secrets.token_hex(8)}"
-
-
-def marked(mark: str, older: frozenset[int]) -> list[psutil.Process]:
-    """A daemon leaves its parent and its process group, but keeps the mark in its environment."""
-    found = []
-    for pid in set(psutil.pids()) - older:
-        with contextlib.suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            if mark in process.environ():
-                found.append(process)
-    return found
 
 
 class _Drain:
@@ -195,27 +163,16 @@ def run(
     variables: Mapping[str, str],
     is_over: Callable[[float], bool],
     shell: bool = False,
-    capped: bool = False,
     stdin: int = subprocess.DEVNULL,
-    gives_up: Callable[[float, bytes], bool] | None = None,
+    must_stop: Callable[[Process], bool] = lambda process: False,
 ) -> Output:
-    """A program that cannot be started gives the shell's exit code for that.
-
-    One that is `capped` is stopped, as at its deadline, when it takes too much memory. So is one for
-    which `gives_up` says so, given its seconds and all that it has printed.
-    """
+    """A program that cannot be started gives the shell's exit code for that."""
     try:
         process = Process(argv, cwd, variables, shell, stdin=stdin)
     except OSError as error:
         return Output(NOT_FOUND, stderr=f"{argv[0]}: command not found ({error.strerror})".encode())
     try:
-        process.wait(
-            lambda seconds: (
-                is_over(seconds)
-                or (capped and process.is_too_large())
-                or bool(gives_up and gives_up(seconds, process.printed()))
-            )
-        )
+        process.wait(lambda seconds: is_over(seconds) or must_stop(process))
     finally:
         output = process.stop()
     return output

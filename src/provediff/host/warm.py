@@ -1,6 +1,5 @@
 """A long-lived process that carries out commands. `Runner.warm` describes the protocol."""
 
-import contextlib
 import json
 import re
 import secrets
@@ -11,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from provediff.host.commands import argv_of, variables_of, with_files, write_files
-from provediff.host.process import Process, marked, new_mark
+from provediff.host.marks import as_variable, end_marked, new_mark
+from provediff.host.memory import MemoryWatch
+from provediff.host.process import Process
 from provediff.host.sandbox import Sandbox
 from provediff.model.run import Command, Output
 
@@ -45,19 +46,17 @@ class WarmProcess:
 
     def _job(self, process: Process, command: Command, is_over: Callable[[], bool]) -> Output:
         token, mark, started = secrets.token_hex(8), new_mark(), time.monotonic()
-        older = frozenset(psutil.pids())
-        variables = {**variables_of(command, self._variables), process.mark: "1", mark: "1"}
+        older, memory = frozenset(psutil.pids()), MemoryWatch(is_probe=True)
+        variables = variables_of(command, self._variables) | as_variable(process.mark) | as_variable(mark)
         job = {"argv": command.argv, "cwd": command.cwd, "variables": variables, "token": token}
         answer = re.compile(token.encode() + rb" (-?\d+|cold)\r?\n")
         printed = process.ask(
-            json.dumps(job).encode() + b"\n", answer, lambda: is_over() or process.is_too_large()
+            json.dumps(job).encode() + b"\n", answer, lambda: is_over() or memory.is_too_large(process.pid)
         )
         if printed is None:
             self.is_unfit = process.wait(lambda _: True) is not None
             return Output(None)
-        for stray in marked(mark, older):
-            with contextlib.suppress(psutil.Error):
-                stray.kill()
+        end_marked({mark}, older)
         stdout, code, *_ = answer.split(printed[0])
         self.is_unfit = code == b"cold"
         return Output(

@@ -22,6 +22,13 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         yield from _setup(project, bool(evidence.analysis.dependencies))
         if project.suite:
             yield from _run(project, project.suite)
+        if rewritten := project.rewritten:
+            title = "The tests rewrote or deleted changed source, so other code may have run"
+            step = (
+                "Let the tests write to a temporary folder. If the file is generated, commit it up to date."
+            )
+            detail = listed(rewritten[1:] and rewritten)
+            yield finding("no-test-results", title, rewritten[0], detail=detail, next_step=step)
         # Edited settings explain it, and have a warning of their own.
         if project.old_tests_trouble and has_results(project) and not evidence.analysis.settings:
             title = f"The old tests{within(project.project.root)} gave no result on the new code"

@@ -117,6 +117,7 @@ class ProjectEvidence(Struct, frozen=True):
     doubts: tuple[str, ...] = ()  # why base may not really be base
     notes: tuple[str, ...] = ()  # what was not checked
     old_tests_trouble: str = ""  # why base's tests gave no answer on the new code
+    rewritten: tuple[str, ...] = ()  # changed source that the tests wrote to or deleted while they ran
 
 
 class ChangedCode(Struct, frozen=True):

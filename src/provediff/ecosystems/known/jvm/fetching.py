@@ -16,7 +16,7 @@ from provediff.ecosystems.canonical import digest
 from provediff.ecosystems.installing import cached_install, downloads, run_installer
 from provediff.formats.jvm_sources import SUFFIXES, in_test_tree
 from provediff.formats.locations import strip_escapes
-from provediff.host.locks import file_lock
+from provediff.host.locks import long_lock
 from provediff.model.errors import NotInstalledError, SetupError
 from provediff.model.tree import Tree, is_inside, read_text
 
@@ -88,7 +88,7 @@ def _key(request: SetupRequest, tool: Tool, tree: Tree) -> str:
 def _fetch_once(request: SetupRequest, tool: Tool, tree: Tree, download: Callable[[], str]) -> str:
     def make(_: Path) -> str:
         # Maven does not lock its repository against another process.
-        with file_lock(downloads(request, tool.program) / "fetching.lock"):
+        with long_lock(downloads(request, tool.program) / "fetching.lock", request.is_stopping):
             return download()
 
     key = _key(request, tool, tree)
