@@ -84,6 +84,8 @@ def test_colours_and_control_bytes_are_dropped(escape):
         ("<skipped/><error/>", "", ("error", False)),
         ('<skipped type="todo"/><failure/>', "", ("skip", False)),
         ("", 'status="notrun"', ("skip", False)),
+        ("", 'status="Failed"', ("fail", False)),
+        ("<Failure/>", "", ("fail", False)),
         ("<system-out><![CDATA[<failure/></testsuite>]]></system-out>", "", ("pass", False)),
     ],
 )
@@ -123,6 +125,13 @@ def test_a_report_cut_off_anywhere_gives_the_cases_so_far_and_a_problem():
 def test_what_cannot_be_counted_is_a_problem(content):
     report = read_junit(content)
     assert (report.cases, bool(report.problem)) == ((), True)
+
+
+def test_a_report_that_counts_a_failure_must_show_one():
+    report = '<testsuite failures="1"><testcase name="a">{}</testcase></testsuite>'
+    assert "shows none" in read_junit(report.format("").encode()).problem
+    for inner in ("<failure/>", "<flakyFailure/>", '<skipped type="todo"/><failure/>'):
+        assert not read_junit(report.format(inner).encode()).problem
 
 
 def test_an_empty_file_among_several_is_a_problem():

@@ -60,6 +60,13 @@ def test_a_pyproject_without_our_table_is_not_our_business(text):
         ("provediff.toml", 'runner = "command"', "no command"),
         ("provediff.toml", "timeoutSec = 1\ntimeout_sec = 2", "twice"),
         ("pyproject.toml", "[tool.provediff]\nroot =", "not valid TOML"),
+        ("pyproject.toml", "[project]\r[tool.provediff]\r", "not valid TOML"),
+        ("pyproject.toml", "[Tool.ProveDiff]", "Name it [tool.provediff]"),
+        ("pyproject.toml", "[tools.provediff]", "Name it [tool.provediff]"),
+        ("pyproject.toml", "[provediff]", "Name it [tool.provediff]"),
+        ("pyproject.toml", "[tool.provediff]".encode("utf-16-le"), "Save the file as UTF-8"),
+        ("provediff.toml", 'root = "café"'.encode("cp1252"), "Save the file as UTF-8"),
+        (".trustbut.json", "// ours\n{}", "no comments"),
     ],
 )
 def test_a_fault_is_named_with_its_file(name, text, words):

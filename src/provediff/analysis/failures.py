@@ -15,8 +15,9 @@ _MISSING_MODULE = re.compile(
 )
 # Errors that can only mean that a name does not exist.
 _SURELY_MISSING = re.compile(
-    r"cannot import name|does not provide an export named|Named export .* not found|has no exported member"
-    r"|\bNameError: |ReferenceError: .* is not defined|is not exported|is not defined by \"exports\""
+    r"cannot import name|does not provide an export named|Named export .{1,300} not found"
+    r"|has no exported member|is not exported"
+    r"|\bNameError: |ReferenceError: .{1,300} is not defined|is not defined by \"exports\""
 )
 # Go, Rust, Java and Kotlin reject a test for a name or a signature, never for the answer that code gives.
 _DOES_NOT_COMPILE = re.compile(r"(?:\S.*\.(?:go|rs|java|kt):\d+: )?does not compile: ")
@@ -42,7 +43,7 @@ _NAMED_AS_MISSING = re.compile(
     r"|(?:Class|Interface|Trait)(?: or interface)? [\"'](?=[\w\\]+[\"'] (?:not found|does not exist)))"
     r"([\w\\:$]+[?!=]?|[^\w\s']+)"
 )
-_MISSING_FILE = re.compile(r"(?:require|include)(?:_once)?\((.+?)\): [Ff]ailed to open stream")
+_MISSING_FILE = re.compile(r"(?:require|include)(?:_once)?\((.{1,500}?)\): [Ff]ailed to open stream")
 _READ_OF_NOTHING = re.compile(r"Cannot (?:read|destructure) propert|is not (?:iterable|callable|an object)")
 _MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
     (
@@ -72,7 +73,7 @@ _MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
     ),
 )
 _REFUSED_PORT = re.compile(
-    r"(?:ECONNREFUSED|[Cc]onnect\w*(?: call failed| to)?) \(?[\w.:'\[\]-]*(?::|, )(\d{4,5})\b"
+    r"(?:ECONNREFUSED|[Cc]onnect\w{0,40}(?: call failed| to)?) \(?[\w.:'\[\]-]*(?::|, )(\d{4,5})\b"
 )
 _SERVICES = {
     "6379": "Redis",

@@ -1,23 +1,54 @@
 """Reads what `cargo test --message-format=json` prints on both streams: rustc's JSON, then libtest's text."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from provediff.formats.locations import strip_escapes
 from provediff.model.run import Outcome
 
 DOC_TESTS = "doc"
 _START = re.compile(r" {5}Running (?:unittests )?(.+?) \((.+)\)$| {3}Doc-tests \S+$")
-_COUNT = re.compile(r"^running (\d+) tests?$", re.MULTILINE)
+_LONGEST_START = 1000
+_COUNT = re.compile(r"^running (\d{1,9}) tests?$", re.MULTILINE)
 _TEST = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ?(.*)", re.MULTILINE)
 _CAPTURED = re.compile(r"^---- (.+) stdout ----$", re.MULTILINE)
 _FAILED = re.compile(r"error: (?:doc)?test failed, to rerun pass")
 _NEXTEST_START = re.compile(r"^ *Starting \d+ tests? across ", re.MULTILINE)
 _NEXTEST_STATUS = re.compile(r"^(?=[ A-Z+-]{12} \[) *(\S.*?) \[[^\]\n]*\] (?:\([^)\n]*\) )?(\S+) (.+)$", re.M)
 _NEXTEST_OUTCOMES: dict[str, Outcome] = {"PASS": "pass", "LEAK": "pass", "SKIP": "skip"}
+
+
+class _Expansion(msgspec.Struct):
+    span: "_Span | None" = None
+
+
+class _Span(msgspec.Struct):
+    file_name: str = ""
+    line_start: int = 1
+    is_primary: bool = False
+    expansion: _Expansion | None = None
+
+
+class _Message(msgspec.Struct):
+    level: str = ""
+    message: str = ""
+    spans: tuple[_Span, ...] = ()
+
+
+class _Target(msgspec.Struct):
+    kind: tuple[str, ...] = ()
+    name: str = ""
+    src_path: str = ""
+
+
+class _Event(msgspec.Struct):
+    executable: str | None = None
+    target: _Target | None = None
+    message: _Message | None = None
 
 
 class Diagnostic(NamedTuple):
@@ -49,17 +80,20 @@ def read_output(printed: bytes) -> CargoOutput:
     found = CargoOutput()
     parts: list[tuple[str, list[str]]] = [("", [])]
     programs: set[str] = set()
-    targets: list[dict[str, Any]] = []
+    targets: list[_Target] = []
     for line in strip_escapes(printed.decode(errors="replace")).replace("\r\n", "\n").split("\n"):
         # A test may print what looks like cargo's output, but not with the name of one of these programs.
-        if (start := _START.search(line)) and (not start[2] or _base_name(start[2]) in programs):
+        if (start := _START.search(line, max(0, len(line) - _LONGEST_START))) and (
+            not start[2] or _base_name(start[2]) in programs
+        ):
             parts[-1][1].append(line[: start.start()])
             parts.append((start[1].replace("\\", "/") if start[1] else DOC_TESTS, []))
         elif len(parts) == 1 and (event := _event(line)):
-            programs.add(_base_name(str(event.get("executable"))))
-            targets += [event["target"]] if event.get("executable") else []
-            if isinstance(message := event.get("message"), dict) and message.get("level") == "error":
-                found.errors.append(Diagnostic(str(message.get("message")), tuple(_places(message))[::-1]))
+            if event.executable:
+                programs.add(_base_name(event.executable))
+                targets += [event.target] if event.target else []
+            if (message := event.message) and message.level == "error":
+                found.errors.append(Diagnostic(message.message, tuple(_places(message))[::-1]))
         else:
             parts[-1][1].append(line)
     found.preamble = "\n".join(parts[0][1])
@@ -69,13 +103,13 @@ def read_output(printed: bytes) -> CargoOutput:
     return found
 
 
-def _nextest_binaries(text: str, targets: list[dict[str, Any]]) -> list[Binary]:
+def _nextest_binaries(text: str, targets: list[_Target]) -> list[Binary]:
     """Nextest calls a program `package`, `package::test` or `package::bin/name`."""
     sources = {}
     for target in targets:
-        kind, name = target["kind"][0], target["name"]
+        kind, name = next(iter(target.kind), ""), target.name
         key = name if kind == "test" else f"{kind}/{name}" if kind in ("bin", "example", "bench") else ""
-        sources[key] = target["src_path"].replace("\\", "/")
+        sources[key] = target.src_path.replace("\\", "/")
     progress, summary, _ = text.partition("\n     Summary [")
     binaries = {key: Binary(source, has_ended=bool(summary), text=text) for key, source in sources.items()}
     _, *fields = _NEXTEST_STATUS.split(progress)
@@ -92,20 +126,20 @@ def _base_name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
-def _event(line: str) -> dict[str, Any] | None:
+def _event(line: str) -> _Event | None:
     # Nextest relays cargo's events, and one can land in the middle of a status line.
     start = line.find('{"reason"')
     try:
-        return dict(json.loads(line[start:])) if start >= 0 else None
-    except (ValueError, RecursionError):
+        return msgspec.json.decode(line[start:], type=_Event) if start >= 0 else None
+    except (msgspec.DecodeError, RecursionError):
         return None
 
 
-def _places(message: dict[str, Any]) -> Iterator[tuple[str, int]]:
-    span = next((span for span in message.get("spans") or () if span.get("is_primary")), None)
+def _places(message: _Message) -> Iterator[tuple[str, int]]:
+    span = next((span for span in message.spans if span.is_primary), None)
     while span:
-        yield str(span.get("file_name")), int(span.get("line_start") or 1)
-        span = (span.get("expansion") or {}).get("span")
+        yield span.file_name, span.line_start or 1
+        span = span.expansion.span if span.expansion else None
 
 
 def _binary(source: str, text: str) -> Binary:

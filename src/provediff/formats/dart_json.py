@@ -63,7 +63,7 @@ class _Event(Struct, rename="camel"):
 
 _EVENT = msgspec.json.Decoder(_Event)
 _OUTCOMES: dict[str, Outcome] = {"success": "pass", "failure": "fail"}
-_FLUTTER_STACK = re.compile(r"\n+When the exception was thrown, this was the stack:")
+_FLUTTER_STACK = re.compile(r"\nWhen the exception was thrown, this was the stack:")
 
 
 def read_dart_events(content: bytes) -> DartRun:

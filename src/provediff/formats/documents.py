@@ -2,54 +2,39 @@
 
 import configparser
 import contextlib
-import json
-import tomllib
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-_SHORT_YAML = 10_000
-_MOST_YAML_VALUES = 50_000
+from provediff.formats.parsing import parse_json, parse_toml, parse_xml, parse_yaml
+from provediff.model.errors import ProvediffError
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+MAX_SIZE = 64 << 20
 
 
 def json_table(text: str) -> dict[str, Any]:
-    try:
-        return table(json.loads(text))
-    except (ValueError, RecursionError):
-        return {}
+    return table(_parsed(text, "JSON", parse_json))
 
 
 def toml_table(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return {}
+    return table(_parsed(text, "TOML", parse_toml))
 
 
 def yaml_table(text: str, typed: bool = False) -> dict[str, Any]:
     """Keys are strings, and so are all single values unless `typed`."""
-    if not text:
-        return {}
-    import yaml
+    return table(_parsed(text, "YAML", lambda text: _with_text_keys(parse_yaml(text, typed))))
 
-    # The fast loader recurses in C, where Python does not stop it before the stack ends.
-    untyped = getattr(yaml, "CBaseLoader", yaml.BaseLoader) if len(text) < _SHORT_YAML else yaml.BaseLoader
-    left = _MOST_YAML_VALUES  # a few aliases can stand for billions, or for themselves
 
-    def plain(value: Any) -> Any:
-        nonlocal left
-        if (left := left - 1) < 0:
-            raise ValueError
-        if isinstance(value, dict):
-            return {str(key): plain(each) for key, each in value.items()}
-        return [plain(each) for each in value] if isinstance(value, list | tuple) else value
-
-    try:
-        return table(plain(yaml.load(text, yaml.SafeLoader if typed else untyped)))
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):  # tags raise the others
-        return {}
+def xml_root(text: str) -> "Element | None":
+    root: Element | None = _parsed(text, "XML", parse_xml)
+    return root
 
 
 def ini_sections(text: str) -> dict[str, dict[str, str]]:
     """Without the lines that do not parse."""
+    _check_size(text, "INI")
     parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="\0")
     with contextlib.suppress(configparser.Error, AttributeError):  # for an indented line after a bad one
         parser.read_string(text)
@@ -69,3 +54,26 @@ def items(value: Any) -> list[Any]:
 
 def strings(value: Any) -> list[str]:
     return [each for each in items(value) if isinstance(each, str)]
+
+
+def _parsed(text: str, kind: str, parse: Callable[[str], Any]) -> Any:
+    _check_size(text, kind)
+    try:
+        return parse(text) if text else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _check_size(text: str, kind: str) -> None:
+    """The project's own tools would read it, so taking it for empty could hide a setting."""
+    if len(text) > MAX_SIZE:
+        raise ProvediffError(
+            f"A manifest or lock file in {kind} is over {MAX_SIZE >> 20} MB. It starts with {text[:60]!r}.",
+            "Make it smaller, or give it a name that no build tool reads.",
+        )
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(each) for key, each in value.items()}
+    return [_with_text_keys(each) for each in value] if isinstance(value, list | tuple) else value

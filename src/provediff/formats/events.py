@@ -138,7 +138,7 @@ def decode_events(content: bytes) -> Iterable[Event]:
     for line in content.split(b"\n"):
         try:
             yield _DECODER.decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             continue  # the line that was being written when the process died
 
 

@@ -10,8 +10,8 @@ from provediff.model.run import Outcome
 _FRAMING = re.compile(r"\s*(=== (RUN|PAUSE|CONT|NAME|ATTR)|--- (PASS|FAIL|SKIP):)")
 _CRASH = re.compile(r"^(?:panic|fatal error): ", re.MULTILINE)
 _NOT_BUILT = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
-_DIAGNOSTIC = re.compile(r"\s*(?:vet: )?(\S[^:]*|[A-Za-z]:[^:]+):(\d+)(?::\d+)?: (.*)")
-_BLOCK = re.compile(r"(.+):(\d+)\.\d+,(\d+)\.(\d+) \d+ (\d+)")
+_DIAGNOSTIC = re.compile(r"\s*(?:vet: )?(\S[^:]*|[A-Za-z]:[^:]+):(\d{1,9})(?::\d+)?: (.*)")
+_BLOCK = re.compile(r"^(.+):(\d{1,6})\.\d+,(\d{1,6})\.\d+ \d+ (\d{1,20})", re.MULTILINE)
 
 
 class _Event(msgspec.Struct, rename="pascal"):
@@ -46,8 +46,8 @@ class Package:
     def running(self) -> list[str]:
         """Started and never ended, but for those that only wait for their subtests or their turn."""
         begun = [name for name, test in self.tests.items() if not test.outcome]
-        inner = (name for name in begun if not any(other.startswith(name + "/") for other in begun))
-        return [name for name in inner if not self.tests[name].is_paused]
+        parents = {name[: slash.start()] for name in begun for slash in re.finditer("/", name)}
+        return [name for name in begun if name not in parents and not self.tests[name].is_paused]
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,6 @@ def covered_lines(profile: bytes) -> dict[str, set[int]]:
     lines: dict[str, set[int]] = {}
     for block in _BLOCK.finditer(profile.decode(errors="replace")):
         ran = lines.setdefault(block[1], set())
-        if int(block[5]):
+        if int(block[4]):
             ran.update(range(int(block[2]), int(block[3]) + 1))
     return lines

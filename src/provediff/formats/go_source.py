@@ -9,7 +9,8 @@ TEST_NAME = re.compile(r"(?:Test|Fuzz|Example)(?![a-z])\w*")
 EXAMPLE_OUTPUT = re.compile(r"//\s*(?:unordered )?output:", re.IGNORECASE)
 _FUNCTION = re.compile(rf"^func\s+(\([^)\n]*\)\s*)?({TEST_NAME.pattern})\s*\(", re.MULTILINE)
 _STRINGS_AND_COMMENTS = re.compile(
-    r"""//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|(`[^`]*`|/\*.*?\*/)""", re.DOTALL
+    r"""//[^\n]*|(?<!\\)"(?:\\.|[^"\\\n])*"|(?<!\\)'(?:\\.|[^'\\\n])+'|(`[^`]*`|/\*.*?(?:\*/|\Z))""",
+    re.DOTALL,
 )
 _IMPORT = re.compile(r"^import\s*(\([^)]*\)|[^\n]*)", re.MULTILINE)
 

@@ -7,7 +7,7 @@ from provediff.formats.jvm_sources import without_comments
 
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
-_TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[{}]""")
+_TOKEN = re.compile(r"""(?<!\\)"(?:\\.|[^"\\\n])*"|(?<!\\)'(?:\\.|[^'\\\n])*'|[{}]""")
 
 
 def blocks(script: str, header: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:

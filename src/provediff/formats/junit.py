@@ -9,19 +9,24 @@ from typing import Any
 from msgspec import Struct
 
 from provediff.formats.locations import strip_escapes
+from provediff.formats.parsing import MAX_DEPTH, TOO_DEEP
 from provediff.model.run import Outcome
 from provediff.model.tree import decode
 
-MAX_DEPTH = 200
 NO_REPORT = "no JUnit XML was found"
 
 _CHUNK = 1 << 12
-_ROOT = re.compile(rb"<testsuites?(?=[\s>/]|\Z)")
+_ROOT = re.compile(rb"<testsuites?(?=[\s>/]|\Z)", re.IGNORECASE)
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]{0,60}encoding=["']([\w-]+)""")
 _CHARACTER_REFERENCE = re.compile(r"&#(?:x([0-9a-fA-F]{1,8})|([0-9]{1,8}));")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _OUTCOMES: dict[str, Outcome] = {"failure": "fail", "error": "error", "skipped": "skip"}
-_NOT_RUN = {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"}
+_STATED: dict[str, Outcome] = {
+    **dict.fromkeys(("notrun", "disabled", "skipped", "suppressed", "ignored", "pending"), "skip"),
+    **dict.fromkeys(("fail", "failed", "failure"), "fail"),
+    "error": "error",
+}
+_FLAKY = ("flakyfailure", "flakyerror")
 
 
 class Case(Struct, frozen=True, kw_only=True):
@@ -50,7 +55,8 @@ def read_junit(content: bytes) -> JUnitReport:
     # Starting at the root element leaves out any DOCTYPE, so no entity is ever defined.
     while (root := _ROOT.search(data, position)) and not reader.stopped:
         position = reader.read_document(data, root.start())
-    return JUnitReport(tuple(reader.cases), reader.problem if position else NO_REPORT)
+    problem = reader.problem or reader.lost_failures()
+    return JUnitReport(tuple(reader.cases), problem if position else NO_REPORT)
 
 
 def read_junit_files(contents: Iterable[bytes]) -> JUnitReport:
@@ -100,6 +106,12 @@ class _Reader:
         self.stopped = False
         self._open: list[_Element] = []
         self._expat: Any = None
+        self._counts_failures = self._shows_failures = False
+
+    def lost_failures(self) -> str:
+        """Tools count in many ways, so only the plainest contradiction is held against a report."""
+        is_green = not self._shows_failures and all(case.outcome in ("pass", "skip") for case in self.cases)
+        return "the JUnit XML counts failures, but shows none" if is_green and self._counts_failures else ""
 
     def read_document(self, data: bytes, start: int) -> int:
         """Returns a position past the document's last start tag."""
@@ -128,8 +140,11 @@ class _Reader:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._open) >= MAX_DEPTH:
-            raise ValueError(f"elements are nested more than {MAX_DEPTH} deep")
-        element = _Element(tag.rpartition("}")[2], attributes)
+            raise ValueError(TOO_DEEP)
+        element = _Element(tag.rpartition("}")[2].lower(), attributes)
+        if element.tag in ("testsuite", "testsuites"):
+            self._counts_failures |= any(_number(attributes.get(key, "")) for key in ("failures", "errors"))
+        self._shows_failures |= element.tag in ("failure", "error", *_FLAKY)
         if self._open and self._open[-1].tag == "testcase":
             self._open[-1].children.append(element)
         self._open.append(element)
@@ -157,7 +172,8 @@ class _Reader:
             return
         suites = [parent.attributes for parent in self._open if parent.tag in ("testsuite", "testcase")]
         result = _deciding_child(element)
-        was_run = _NOT_RUN.isdisjoint(attributes.get(key, "").lower() for key in ("status", "result"))
+        status, ending = (attributes.get(key, "").lower() for key in ("status", "result"))
+        stated = _STATED.get(status) or _STATED.get(ending, "pass")
         self.cases.append(
             Case(
                 name=attributes.get("name", ""),
@@ -165,10 +181,10 @@ class _Reader:
                 suites=tuple(suite["name"] for suite in suites if suite.get("name")),
                 file=next((each["file"] for each in (attributes, *suites[::-1]) if each.get("file")), ""),
                 line=int(_number(attributes["line"])) if "line" in attributes else None,
-                outcome=_OUTCOMES[result.tag] if result else "pass" if was_run else "skip",
+                outcome=_OUTCOMES[result.tag] if result else stated,
                 message=_message(result) if result else "",
                 trace="".join(result.text) if result else "",
-                flaky=any(child.tag in ("flakyFailure", "flakyError") for child in element.children),
+                flaky=any(child.tag in _FLAKY for child in element.children),
                 seconds=_number(attributes.get("time", "")),
             )
         )

@@ -4,7 +4,7 @@ import re
 
 SUFFIXES = (".java", ".kt")
 _COMMENT_OR_STRING = re.compile(
-    r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|`[^`\n]*`'''
+    r'''"""[\s\S]*?"""|(?<!\\)"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|`[^`\n]*`'''
     r"|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 )
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.`]+)", re.MULTILINE)

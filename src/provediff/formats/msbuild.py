@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from provediff.formats.documents import xml_root
 from provediff.model.tree import Tree, decode, join, read_text
 
 PROJECT_SUFFIXES = (".csproj", ".fsproj", ".vbproj")
@@ -37,15 +38,8 @@ _LISTED = re.compile(r'"([^"\n]+\.(?:cs|fs|vb)proj)"')
 
 def elements(content: bytes) -> list[Any]:
     """Every element, its tag without a namespace. None of a file that is not XML."""
-    from defusedxml.ElementTree import ParseError, fromstring
-
-    try:
-        found = list(fromstring(decode(content).lstrip(), forbid_dtd=True).iter())
-    except (ParseError, ValueError):
-        return []
-    for element in found:
-        element.tag = element.tag.rpartition("}")[2]
-    return found
+    root = xml_root(decode(content))
+    return [] if root is None else list(root.iter())
 
 
 def describe(element: Any) -> str:

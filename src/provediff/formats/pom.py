@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from provediff.formats.documents import xml_root
 from provediff.model.tree import Tree, decode, join
 
 if TYPE_CHECKING:
@@ -16,19 +17,12 @@ class Pom:
     """One that cannot be parsed is empty."""
 
     def __init__(self, content: bytes) -> None:
-        from xml.etree.ElementTree import Element, ParseError
-
-        from defusedxml.ElementTree import fromstring
+        from xml.etree.ElementTree import Element
 
         self.source = decode(content)
         # Maven knows HTML's entities, and they turn up in people's names.
-        text = re.sub(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;", "_", self.source.lstrip())
-        try:
-            self._root: Element = fromstring(text)
-        except (ParseError, ValueError):
-            self._root = Element("project")
-        for element in self._root.iter():
-            element.tag = element.tag.rpartition("}")[2]
+        root = xml_root(re.sub(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;", "_", self.source))
+        self._root = Element("project") if root is None else root
 
     def text(self, path: str) -> str:
         return (self._root.findtext(path) or "").strip()

@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from provediff.model.tree import Tree, read_text
 
-FOR_TESTS = re.compile(r"#!?\[cfg\(\s*(?:all\(\s*(?:[^()]*,\s*|\w+\([^()]*\),\s*)*?)?test\s*[,)]")
+FOR_TESTS = re.compile(r"#!?\[cfg\(\s*(?:all\(\s*+(?:(?:[^(),]|\([^()]*\))*+,\s*+)*?)?test\s*[,)]")
 TEST_ATTRIBUTE = re.compile(r"#\[\s*(?:\w+::)*(?:\w*_test|test|rstest|proptest|quickcheck|test_case)\b")
-_MODULE = re.compile(r"^[ \t]*((?:#\[[^\n]*\]\s*|//.*\s+){0,12})(?:pub\b[^;\n]*?)?\bmod (?:r#)?(\w+);", re.M)
+_ATTRIBUTES = r'(?>#\[(?:"(?:\\.|[^"\\\n])*+"|[^\n;"])*\])'  # all of those on one line
+_MODULE = re.compile(
+    rf"^[ \t]*+((?:{_ATTRIBUTES}\s*+|//.*+\s++){{0,12}})(?:pub\b[^;\n]*?)?\bmod (?:r#)?(\w+);", re.MULTILINE
+)
 _DOC_LINE = re.compile(rb"([ \t]*)//([/!])(?!/) ?(.*?)\r?\n?")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)")
 _RUST_FENCE = re.compile(r"rust|ignore(-.*)?|no_run|should_panic|compile_fail|test_harness|edition\d+|E\d+")

@@ -2,7 +2,7 @@
 
 import re
 
-_TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\\n])*"|\w+|\S)', re.DOTALL)
+_TOKEN = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|((?<!\\)"(?:\\.|[^"\\\n])*"|\w+|\S)', re.DOTALL)
 
 
 def calls(text: str, name: str) -> list[dict[str, str]]:

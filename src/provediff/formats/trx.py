@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from provediff.formats.parsing import parse_xml
 from provediff.model.run import Outcome
 from provediff.model.tree import decode
 
@@ -34,30 +35,28 @@ class TrxReport(Struct, frozen=True):
 
 def read_trx(content: bytes) -> TrxReport:
     """Never raises. The counters are ignored: they leave out skipped tests."""
-    from defusedxml.ElementTree import ParseError, fromstring
-
     try:
-        root = fromstring(_CONTROL.sub("", decode(content)), forbid_dtd=True)
-    except (ParseError, ValueError) as error:
+        root = parse_xml(_CONTROL.sub("", decode(content)))
+    except ValueError as error:
         return TrxReport(problem=f"the TRX file is cut off or malformed ({error})")
-    summary = root.find("{*}ResultSummary")
+    summary = root.find("ResultSummary")
     if summary is None:
         return TrxReport(problem="the TRX file has no summary")
     methods = {
         test.get("id", "").lower(): method.attrib
-        for test in root.iterfind("{*}TestDefinitions/{*}UnitTest")
-        for method in test.iterfind("{*}TestMethod")
+        for test in root.iterfind("TestDefinitions/UnitTest")
+        for method in test.iterfind("TestMethod")
     }
     cases = tuple(
         _case(row, methods.get(result.get("testId", "").lower(), {}))
-        for result in root.iterfind("{*}Results/{*}UnitTestResult")
+        for result in root.iterfind("Results/UnitTestResult")
         # Older versions of MSTest put a table's rows inside one result.
-        for row in result.findall("{*}InnerResults/{*}UnitTestResult") or [result]
+        for row in result.findall("InnerResults/UnitTestResult") or [result]
     )
     # xUnit logs every failing test as an error of the run too.
     errors = [
-        info.findtext("{*}Text", "").strip()
-        for info in summary.iterfind("{*}RunInfos/{*}RunInfo")
+        info.findtext("Text", "").strip()
+        for info in summary.iterfind("RunInfos/RunInfo")
         if info.get("outcome") == "Error"
     ]
     problem = next((error for error in errors if _ABORTED.search(error)), "")
@@ -76,7 +75,7 @@ def _case(result: Any, method: dict[str, str]) -> TrxCase:
         method.get("name", title).removeprefix(owner + "."),
         title,
         _OUTCOMES.get(result.get("outcome", ""), "error"),
-        result.findtext("{*}Output/{*}ErrorInfo/{*}Message", "").replace("\r", "").strip(),
-        result.findtext("{*}Output/{*}ErrorInfo/{*}StackTrace", ""),
+        result.findtext("Output/ErrorInfo/Message", "").replace("\r", "").strip(),
+        result.findtext("Output/ErrorInfo/StackTrace", ""),
         int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3]) if clock else 0.0,
     )

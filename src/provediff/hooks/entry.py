@@ -11,6 +11,7 @@ from provediff.hooks.agents import NAMES, load_agent
 from provediff.hooks.agents.base import END_SECONDS, START_SECONDS, Agent
 from provediff.hooks.turn import Answer, Call, answer
 
+MAX_EVENT_BYTES = 64 << 20
 _MARGIN_SECONDS = 5  # by which we answer before the agent gives up on us
 _USAGE = f"The usage is `provediff hook {'|'.join(NAMES)} [--agent-timeout SECONDS]`."
 
@@ -68,7 +69,10 @@ def _respond(arguments: list[str], line: _Line) -> Answer:
     is_skipped = any(value not in ("", "0", "false") for value in skips)
     try:
         with open(0, "rb", closefd=False) as stdin:
-            payload = light_json.loads(b"" if stdin.isatty() else stdin.read())
+            content = b"" if stdin.isatty() else stdin.read(MAX_EVENT_BYTES + 1)
+        if len(content) > MAX_EVENT_BYTES:
+            raise ValueError(f"it is over {MAX_EVENT_BYTES >> 20} MB")
+        payload = light_json.loads(content)
         if not isinstance(payload, dict):
             raise ValueError("it is not an object")
         line.agent = line.agent.caller(payload)

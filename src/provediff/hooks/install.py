@@ -14,6 +14,7 @@ from provediff.hooks import jsonc
 from provediff.hooks.agents.base import END_SECONDS, START_SECONDS, Agent
 from provediff.model.errors import ProvediffError
 
+MAX_BYTES = 4 << 20
 _PLUGIN_MARK = "// Written by `provediff init"
 _PLUGIN_COMMAND = '["provediff", "hook", "opencode"]'
 _HEADROOM_SECONDS = 60
@@ -95,6 +96,8 @@ def _read(path: Path) -> str | None:
     try:
         if path.exists() and not path.is_file():
             raise ProvediffError(f"{path} is not a file.", "Move it away. Nothing was changed.")
+        if path.stat().st_size > MAX_BYTES:
+            raise ProvediffError(f"{path} is over {MAX_BYTES >> 20} MB.", "Shorten it. Nothing was changed.")
         return path.read_bytes().decode()
     except FileNotFoundError:
         return None

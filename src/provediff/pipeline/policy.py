@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.change import Snapshot
+from provediff.host.named_files import read_start
 from provediff.model.analysis import SettingEdit
 from provediff.model.change import Side
 from provediff.model.errors import ProvediffError
@@ -16,7 +17,7 @@ from provediff.model.project import TestSetting
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree, Tree, is_inside, join
 from provediff.pipeline.absent_files import refuse_absent_code
-from provediff.pipeline.settings import FILE_NAMES, check_runner, load_settings, load_settings_file
+from provediff.pipeline.settings import FILE_NAMES, MAX_BYTES, check_runner, load_settings, load_settings_file
 
 
 class Policy(Struct, frozen=True):
@@ -70,9 +71,8 @@ def settings_on_disk(repository: Path, folder: str) -> Tree:
     """Settings that are ignored, or not yet committed, belong to neither side."""
     parts = folder.split("/") if folder else []
     paths = (join("/".join(parts[:depth]), name) for depth in range(len(parts) + 1) for name in FILE_NAMES)
-    return MemoryTree(
-        {path: (repository / path).read_bytes() for path in paths if (repository / path).is_file()}
-    )
+    files = (path for path in paths if (repository / path).is_file())
+    return MemoryTree({path: read_start(repository / path, MAX_BYTES + 1) for path in files})
 
 
 def _resolved(settings: Settings, file: str | None, root: str | None, runner: str | None) -> Settings:

@@ -4,13 +4,14 @@ import difflib
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from provediff.formats.parsing import parse_json, parse_toml
+from provediff.host.named_files import read_start
 from provediff.model.errors import ProvediffError
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, decode, join
@@ -21,8 +22,9 @@ MAX_BYTES = 4 << 20
 MAX_SECONDS = 2_000_000
 
 _Model = TypeVar("_Model", bound=msgspec.Struct)
-_OUR_TABLE = re.compile(r"""^\s*\[*\s*["']?tool["']?\s*\.\s*["']?provediff(?![\w-])""", re.MULTILINE)
+_OUR_TABLE = re.compile(r"""(?:^|[\r\n])[ \t\["']*+tool[ \t"']*+\.[ \t"']*+provediff(?![\w-])""", re.I)
 _PYTHON_TYPE = re.compile(r"`(\w+)(?: \| null)?`")
+_SAVE_AS_UTF8 = "Save the file as UTF-8."
 _TYPE_WORDS = {
     "str": "text",
     "int": "a whole number",
@@ -35,6 +37,9 @@ _TYPE_WORDS = {
 
 class _Invalid(ProvediffError):
     """A fault in settings, told without the name of their file."""
+
+    def found_in(self, source: str) -> ProvediffError:
+        return ProvediffError(f"{source}: {self.cause}", self.fix or "Correct that setting.")
 
 
 def load_settings(tree: Tree, folder: str = "") -> tuple[Settings, str | None]:
@@ -53,8 +58,7 @@ def load_settings(tree: Tree, folder: str = "") -> tuple[Settings, str | None]:
 def load_settings_file(path: Path) -> Settings:
     """For --config. A file with any name will do."""
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        content = read_start(path, MAX_BYTES + 1)
     except OSError as error:
         raise ProvediffError(
             f"Cannot read the settings file {path}: {error.strerror}.", "Check the path given to --config."
@@ -67,31 +71,42 @@ def load_settings_file(path: Path) -> Settings:
 
 def _read(content: bytes, source: str, name: str) -> Settings | None:
     """None for a pyproject.toml that says nothing to us."""
-    text = decode(content)
+    text = decode(content[:MAX_BYTES])
     is_shared = name == "pyproject.toml"
-    if is_shared and "provediff" not in text:
+    if is_shared and b"provediff" not in content.replace(b"\0", b"").lower():
         return None
     if len(content) > MAX_BYTES:
         raise ProvediffError(f"{source} is over {MAX_BYTES >> 20} MB.", "Keep only settings in it.")
+    if "\0" in text:
+        raise ProvediffError(f"{source} holds NUL bytes, so it is not UTF-8 text.", _SAVE_AS_UTF8)
     is_json = name.lower().endswith(".json") or text.lstrip().startswith("{")
     try:
-        values = json.loads(text.rstrip() or "{}") if is_json else tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        values = parse_json(text.rstrip() or "{}") if is_json else parse_toml(text)
+    except ValueError as error:
         if is_shared and not _OUR_TABLE.search(text):
             return None
+        kind, hint = ("JSON", " JSON has no comments and no trailing commas.") if is_json else ("TOML", "")
         raise ProvediffError(
-            f"{source} is not valid {'JSON' if is_json else 'TOML'}: {error}.", "Correct its syntax."
+            f"{source} is not valid {kind}: {error}.", f"Correct its syntax.{hint}"
         ) from None
     if not is_json:
         tools = values.get("tool")
         if isinstance(tools, dict) and "provediff" in tools and (is_shared or len(values) == 1):
             values = tools["provediff"]
         elif is_shared:
+            if misspelt := _misspelt_table(values):
+                raise ProvediffError(f"{source}: [{misspelt}] is not read.", "Name it [tool.provediff].")
             return None
     try:
         return _convert(values, is_json)
     except _Invalid as error:
-        raise ProvediffError(f"{source}: {error.cause}", error.fix or "Correct that setting.") from None
+        raise error.found_in(source) from None
+
+
+def _misspelt_table(values: dict[str, Any]) -> str | None:
+    inner = (f"{key}.{name}" for key, each in values.items() if isinstance(each, dict) for name in each)
+    near_misses = ("provediff", "tool.provediff", "tools.provediff")
+    return next((name for name in (*values, *inner) if name.lower() in near_misses), None)
 
 
 def _convert(values: object, is_json: bool) -> Settings:
@@ -111,7 +126,7 @@ def read_table(values: dict[str, Any], model: type[_Model], source: str) -> _Mod
     try:
         return _typed(_with_known_keys(values, model, is_json=False), model)
     except _Invalid as error:
-        raise ProvediffError(f"{source}: {error.cause}", error.fix or "Correct that setting.") from None
+        raise error.found_in(source) from None
 
 
 def _typed(values: dict[str, Any], model: type[_Model]) -> _Model:
@@ -166,8 +181,11 @@ def _check_values(settings: Settings) -> None:
     for name in settings.env:
         if not name or "=" in name:
             raise _Invalid(f'"env" has "{name}", which cannot be the name of a variable.')
-    if re.search(r"(?<!\\)\\u0000", json.dumps(msgspec.to_builtins(settings))):
+    written = json.dumps(msgspec.to_builtins(settings), ensure_ascii=False)
+    if re.search(r"(?<!\\)\\u0000", written):
         raise _Invalid("a value holds a NUL character, which no command can be given.")
+    if re.search("[\ufffd\ud800-\udfff]", written):
+        raise _Invalid("a value holds a character that is not UTF-8.", _SAVE_AS_UTF8)
     try:
         re.compile(settings.setup_ready_pattern or "")
     except (re.error, OverflowError, RecursionError) as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from provediff.model.tree import Tree, read_text
-from provediff.runners.shell_steps import Step, expand, split_steps, unquote
+from provediff.runners.shell_steps import ASSIGNMENT, Step, expand, split_steps, unquote
 
 
 def _names(text: str) -> frozenset[str]:
@@ -43,7 +43,6 @@ _WRAPPERS = {
 _NODE_VALUES = _names("-r --require --import --loader --experimental-loader -C --conditions --env-file")
 _FOLDER_OPTIONS = _names("--prefix -C --dir --cwd")
 _PACKAGE_OPTIONS = _names("--filter -F --workspace --scope")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
 class Call(Struct, frozen=True):
@@ -69,7 +68,7 @@ def unwrap(step: Step, inherited: Mapping[str, str], folder: str, tree: Tree) ->
     words, variables = list(step.words), dict(inherited)
     while words:
         program = _program(words[0])
-        if assigned := _ASSIGNMENT.fullmatch(words[0]):
+        if assigned := ASSIGNMENT.fullmatch(words[0]):
             if assigned[1] != "PATH":
                 variables[assigned[1]] = expand(assigned[2], variables).strip()
             words = words[1:]
@@ -160,7 +159,7 @@ def is_check(call: Call, tree: Tree) -> bool:
     named = [b for a, b in zip(call.args, call.args[1:], strict=False) if a in ("-p", "--project")]
     path = resolve(call.folder, named[0] if named else ".")
     config = read_text(tree, path if path.endswith(".json") else resolve(path, "tsconfig.json"))
-    return bool(re.search(r'^(?!\s*/[/*]).*"noEmit"\s*:\s*true', config, re.MULTILINE))
+    return bool(re.search(r'^(?![ \t]*/[/*]).*"noEmit"\s*:\s*true', config, re.MULTILINE))
 
 
 def resolve(folder: str, path: str) -> str:
@@ -208,7 +207,7 @@ def _matching(pattern: str, scripts: Iterable[str]) -> list[str]:
         expression = "^" + re.escape(pattern).replace(r"\*\*", ".+").replace(r"\*", "[^:]*") + "$"
     try:
         return [name for name in scripts if re.search(expression, name)]
-    except re.error:
+    except (re.error, OverflowError, RecursionError):
         return []
 
 
@@ -216,5 +215,5 @@ def _dotenv(options: Sequence[str], folder: str, tree: Tree) -> dict[str, str]:
     values = [unquote(option) for option in options if not option.startswith("-")]
     files = [value for value in values if "=" not in value] or [".env"]
     lines = [line for file in reversed(files) for line in read_text(tree, resolve(folder, file)).splitlines()]
-    found = (_ASSIGNMENT.fullmatch(line.strip().removeprefix("export ")) for line in [*lines, *values])
+    found = (ASSIGNMENT.fullmatch(line.strip().removeprefix("export ")) for line in [*lines, *values])
     return {each[1]: unquote(each[2].partition(" #")[0]) for each in found if each}

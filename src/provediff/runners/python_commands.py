@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from provediff.model.tree import Tree, is_inside, join
 from provediff.runners.python_scripts import Script, scripts_in
+from provediff.runners.shell_steps import ASSIGNMENT
 
 _LAUNCHER = re.compile(
     r"python[\d.]*|pypy[\d.]*|py|coverage|uvx?|poetry|pdm|pipenv|hatch|rye|pixi|xvfb-run|env|time|[${].*"
 )
 _NOT_RUNNING = {"install", "add", "sync", "pip", "show"}
 _NAMES_A_PACKAGE = {"--with", "--extra", "--group", "--from", "-e"}
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _SUBSTITUTION = re.compile(r"[${}`]")
 
@@ -94,7 +94,7 @@ def simple_commands(text: str) -> Iterator[list[str]]:
 
 def runner_call(words: Sequence[str]) -> tuple[str, list[str]] | None:
     """The runner that a command starts, and its arguments."""
-    words = words[next((at for at, word in enumerate(words) if not _ASSIGNMENT.fullmatch(word)), 0) :]
+    words = words[next((at for at, word in enumerate(words) if not ASSIGNMENT.fullmatch(word)), 0) :]
     for at, word in enumerate(words):
         program, before = posixpath.basename(word), words[at - 1] if at else ""
         if program in ("pytest", "py.test") and before not in _NAMES_A_PACKAGE:
@@ -137,7 +137,7 @@ def _is_side_job(args: Sequence[str], root: str, tree: Tree) -> bool:
 
 
 def _assignments(words: Sequence[str]) -> dict[str, str]:
-    return {match[1]: match[2] for match in map(_ASSIGNMENT.fullmatch, words) if match}
+    return {match[1]: match[2] for match in map(ASSIGNMENT.fullmatch, words) if match}
 
 
 def _safe_variables(variables: dict[str, str], script: Script) -> dict[str, str]:

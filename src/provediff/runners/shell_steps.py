@@ -12,10 +12,12 @@ _TOKEN = re.compile(
       | (?P<tail>\|\|?|&>|\d?[<>]+&?)
       | (?P<bracket>[()])
       | (?P<comment>\#.*)
-      | (?P<word>(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|\$\([^)]*\)|[^\s;&|<>()])+)""",
+      | (?P<word>(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|\$\([^)]{0,1000}+\)|[^\s;&|<>()])+)""",
     re.VERBOSE,
 )
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*))?\})")
+ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]{0,1000}+))?\})")
+_LONGEST_VALUE = 32_767  # as on Windows. `A=$A$A`, repeated, would otherwise fill the memory
 _OPENS = {"(", "{", "if", "for", "while", "case"}
 _CLOSES = {")", "}", "fi", "done", "esac"}
 
@@ -66,7 +68,8 @@ def expand(word: str, variables: Mapping[str, str]) -> str:
 
     def value(found: re.Match[str]) -> str:
         name = found[1] or found[2]
-        return variables.get(name) or found[3] or ("." if name in ("PWD", "INIT_CWD") else "")
+        known = variables.get(name, "")[:_LONGEST_VALUE]
+        return known or found[3] or ("." if name in ("PWD", "INIT_CWD") else "")
 
     text = unquote(word)
     return text if word.endswith("'") else _VARIABLE.sub(value, text).replace("$(pwd)", ".")

@@ -3,9 +3,9 @@
 import hashlib
 import io
 import shlex
-import tomllib
 from datetime import date
 
+from provediff.formats.parsing import parse_toml
 from provediff.model.errors import ProvediffError
 from provediff.model.tree import decode
 from provediff.pipeline.settings import read_table
@@ -16,8 +16,8 @@ from provediff.study.records import Freeze, Registration
 def read_registration(folder: StudyFolder) -> Registration:
     source = str(folder.registration_file)
     try:
-        values = tomllib.loads(_text(folder))
-    except (ValueError, RecursionError) as error:
+        values = parse_toml(_text(folder))
+    except ValueError as error:
         raise ProvediffError(f"{source} is not valid TOML: {error}.", "Correct its syntax.") from None
     if isinstance(version := values.get("version"), int) and version > Registration().version:
         raise ProvediffError(

@@ -1,10 +1,8 @@
-import sys
-
 import click
 
 from provediff.change import clear_slots, list_slots
 from provediff.cli import exits
-from provediff.cli.streams import write
+from provediff.cli.streams import say
 from provediff.host import cache
 from provediff.host.folders import cache_folder, work_folder
 from provediff.model.errors import ProvediffError
@@ -32,7 +30,7 @@ def info() -> int:
         printable(str(work_folder())),
         f"  {checkouts:<20}{_size(sum(cache.folder_size(slot.folder) for slot in slots)):>10}",
     ]
-    write("\n".join(lines) + "\n", sys.stdout)
+    say("\n".join(lines))
     return exits.OK
 
 
@@ -52,7 +50,7 @@ def clean() -> int:
         ) from None
     freed = before - cache.folder_size(cache_folder()) - cache.folder_size(work_folder())
     kept = " What a running verification uses was kept." if is_busy else ""
-    write(f"Freed {_size(max(freed, 0))}.{kept}\n", sys.stdout)
+    say(f"Freed {_size(max(freed, 0))}.{kept}")
     return exits.OK
 
 

@@ -1,11 +1,10 @@
-import sys
 from pathlib import Path
 
 import click
 import msgspec
 
 from provediff.cli import exits
-from provediff.cli.streams import write
+from provediff.cli.streams import say
 from provediff.host.sandbox import why_unavailable
 from provediff.model.options import Options
 from provediff.pipeline.doctor import Diagnosis, diagnose
@@ -29,11 +28,11 @@ def command(runner: str | None, root: str | None, config: str | None, as_json: b
     reason = why_unavailable()
     if as_json:
         found = msgspec.json.encode({"version": 1, "projects": projects, "sandbox": not reason})
-        write(msgspec.json.format(found).decode() + "\n", sys.stdout)
+        say(msgspec.json.format(found).decode())
     else:
         blocks = [*map(_block, projects)] or ['No project was found. Set "command" in provediff.toml.']
         sandbox = f"--sandbox is not available: {printable(reason)}." if reason else "--sandbox is available."
-        write("\n\n".join([*blocks, sandbox]) + "\n", sys.stdout)
+        say("\n\n".join([*blocks, sandbox]))
     return exits.OK if any(project.runner and not project.problem for project in projects) else exits.FAILED
 
 

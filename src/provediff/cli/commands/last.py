@@ -46,6 +46,4 @@ def command(as_json: bool, recheck: bool) -> int:
         write(to_json(receipt), sys.stdout)
     else:
         show_receipt(receipt)
-    if receipt.setup_failed:
-        return exits.UNUSABLE
-    return exits.FAILED if receipt.verdict == "fail" else exits.OK
+    return exits.for_receipt(receipt, strict=False)

@@ -1,5 +1,5 @@
-import json
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -8,6 +8,8 @@ import msgspec
 from provediff.cli import exits
 from provediff.cli.streams import say, write
 from provediff.formats.agent_receipt import Remark, Validation, schema_text, validate
+from provediff.formats.parsing import parse_json
+from provediff.host.named_files import read_start
 from provediff.model.errors import ProvediffError
 from provediff.model.tree import decode
 from provediff.render.json import dump
@@ -51,11 +53,11 @@ def _read(file: str | None) -> bytes:
     if file in (None, "-") and (sys.stdin is None or (file is None and sys.stdin.isatty())):
         raise ProvediffError("No receipt was given.", "Name a file, or pipe one in.")
     try:
-        with click.open_file("-" if file is None else file, "rb") as stream:
-            content: bytes = stream.read(MAX_BYTES + 1)
+        if file is None or file == "-":
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        return read_start(Path(file), MAX_BYTES + 1)
     except OSError as error:
         raise ProvediffError(f"Cannot read {file}: {error.strerror}.", "Check the path.") from None
-    return content
 
 
 def _parse(content: bytes, name: str) -> object:
@@ -66,9 +68,7 @@ def _parse(content: bytes, name: str) -> object:
     if not text.strip():
         raise ProvediffError(f"{name} is empty.", fix)
     try:
-        return json.loads(text, parse_constant=_refuse)
-    except RecursionError:
-        raise ProvediffError(f"{name} is nested too deeply for a receipt.", fix) from None
+        return parse_json(text, parse_constant=_refuse)
     except ValueError as error:
         raise ProvediffError(f"{name} is not JSON: {error}.", fix) from None
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from provediff.formats.documents import json_table, table
+from provediff.formats.documents import json_table, table, xml_root
 from provediff.formats.events import events_pattern
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
-from provediff.model.tree import Tree, is_inside, join, read_text, relative
+from provediff.model.tree import Tree, decode, is_inside, join, read_text, relative
 from provediff.runners.base import Runner, injected
 from provediff.runners.event_report import read_report
 from provediff.runners.flags import flag_values, without_flags
@@ -180,18 +180,14 @@ def _filter(request: RunRequest) -> list[str]:
 
 
 def _canonical(content: bytes) -> str:
-    from defusedxml.ElementTree import ParseError, fromstring
-
     def describe(element: Any) -> str:
         attributes = sorted(item for item in element.attrib.items() if not _LOOKS.fullmatch(item[0]))
         own = [element.tag, *(f"{name}={value}" for name, value in attributes), (element.text or "").strip()]
         inner = (describe(child) for child in element if child.tag not in ("logging", "report"))
         return f"<{' '.join(filter(None, [*own, *inner]))}>"
 
-    try:
-        return describe(fromstring(content))
-    except (ParseError, ValueError, LookupError, RecursionError):
-        return " ".join(content.decode(errors="replace").split())
+    root = xml_root(decode(content))
+    return " ".join(decode(content).split()) if root is None else describe(root)
 
 
 RUNNER = PhpUnit()
