@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provediff.analysis.layout import Layout, Role
+from provediff.languages.imports.known.python import PythonImports
 from provediff.model.project import Project
 from provediff.model.tree import MemoryTree
 
@@ -116,3 +117,19 @@ def test_answers_agree_with_each_other_in_any_order(files):
     assert set(forwards.test_files()) == tests
     for path in files:
         assert (forwards.importers([path]) | {path}) & tests <= forwards.reaching([path]) <= tests
+
+
+def test_who_imports_a_file_is_found_without_reading_the_imports_of_unrelated_ones(monkeypatch):
+    read, real = [], PythonImports.read
+    monkeypatch.setattr(PythonImports, "read", lambda self, path: read.append(path) or real(self, path))
+    files = {"tests/aids.py": "", "tests/test_wide.py": "from tests import aids".encode("utf-16")}
+    layout = layout_of(FILES | files | {"shop/unused.py": "import shop.tax"})
+    assert layout.role("tests/aids.py") == "support"
+    assert layout.importers(["tests/aids.py"]) == {"tests/test_wide.py"}
+    assert layout.reaching(["shop/tax.py"]) == {"tests/test_cart.py"}
+    assert "shop/unused.py" not in read
+
+
+def test_importers_are_the_same_after_so_many_questions_that_all_imports_are_read():
+    layout = layout_of({f"shop/m{number}.py": f"import shop.m{number + 1}" for number in range(100)})
+    assert layout.importers(["shop/m99.py"]) == {f"shop/m{number}.py" for number in range(99)}

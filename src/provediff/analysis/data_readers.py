@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from posixpath import basename, dirname
 
+from provediff.analysis.file_names import is_code
 from provediff.analysis.layout import Layout
 from provediff.analysis.written import Written
 from provediff.model.tree import is_inside
@@ -48,17 +49,29 @@ def data_readers(
         return set()
     keys = {key for path in paths for key in (_stem(path), basename(dirname(path))) if key}
     mention = re.compile(b"|".join(re.escape(key.encode(errors="replace")) for key in sorted(keys)))
-    code = {*test_files, *(path for path in layout.tree.paths if layout.role(path) == "support")}
-    suspects = users_of({path for path in code if mention.search(layout.tree.read(path) or b"")})
+
+    def mentions(path: str) -> bool:
+        return bool(mention.search(layout.tree.read(path) or b""))
+
+    # Searching code costs less than finding its role, and other files may be too large to read.
+    support = (
+        path
+        for path in layout.tree.paths
+        if (not is_code(path) or mentions(path)) and layout.role(path) == "support"
+    )
+    suspects = users_of(set(filter(mentions, {*test_files, *support})))
     naming: dict[str, set[Written]] = {}
     for file in suspects:
         for test in tests_in(file):
             for part in _path_parts(test):
                 naming.setdefault(part, set()).add(test)
     by_folder: dict[str, set[Written]] = {}
-    for folder in {dirname(path) for path in paths}:
+    names_in: dict[str, list[str]] = {dirname(path): [] for path in paths}
+    for folder, _, name in (path.rpartition("/") for path in layout.tree.paths):
+        if folder in names_in:
+            names_in[folder].append(name)
+    for folder, others in names_in.items():
         # A test that names the folder only on its way to another file does not read this one.
-        others = {basename(path) for path in layout.tree.paths if dirname(path) == folder}
         by_folder[folder] = naming.get(basename(folder), set()).difference(
             *(naming.get(n, ()) for n in others)
         )

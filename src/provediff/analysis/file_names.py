@@ -1,7 +1,8 @@
 """What the name of a file or folder suggests, before anything is read."""
 
 import re
-from posixpath import splitext
+
+from provediff.model.tree import suffix_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -101,7 +102,7 @@ _PRODUCTION_TREE = re.compile(r"(?:^|/)(?:src/(?:main|\w+Main)|Sources)/")
 
 
 def is_code(path: str) -> bool:
-    return splitext(path)[1].lower() in CODE_SUFFIXES
+    return suffix_of(path).lower() in CODE_SUFFIXES
 
 
 def has_test_name(name: str) -> bool:
@@ -115,7 +116,7 @@ def subject_of(name: str) -> str:
 
 def in_build_tool_test_tree(path: str) -> bool:
     """Whether the build tools of the file's language keep it out of the product."""
-    pattern = _TEST_TREES.get(splitext(path)[1]) if is_code(path) else _ANY_TEST_TREE
+    pattern = _TEST_TREES.get(suffix_of(path)) if is_code(path) else _ANY_TEST_TREE
     found = pattern.search(path) if pattern else None
     return found is not None and not in_production_tree(path[: found.end()])
 

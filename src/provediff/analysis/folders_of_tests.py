@@ -26,7 +26,7 @@ class TestFolders:
     def is_named_test(self, path: str) -> bool:
         language, reader = language_of(path), self._graph.reader(path)
         return (
-            names.has_test_name(basename(path))
+            names.has_test_name(path.rpartition("/")[2])
             or bool(language and language.is_test_path(path))
             or bool(reader and reader.is_configured_test(path))
         )

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from posixpath import splitext
 
 from provediff.analysis.file_names import VENDORED_FOLDERS
+from provediff.analysis.loaders import Loaders
 from provediff.languages.imports import reader_types
 from provediff.languages.imports.base import ImportReader, Imports, folders_above
 from provediff.model.project import Project
-from provediff.model.tree import Tree
+from provediff.model.tree import Tree, suffix_of
 
 
 def closure(start: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
@@ -31,16 +31,15 @@ class ImportGraph:
         self._names = {project.name.lower().replace("-", "_") for project in projects}
         readers = [reader_type(tree, projects) for reader_type in reader_types()]
         self._readers = {suffix: reader for reader in readers for suffix in reader.suffixes}
+        self.reader = cache(self._find_reader)
         self.imports = cache(self._read)
         self.users_of = cache(self._find_users)
-        self._importers_in = cache(self._index_project)
-
-    def reader(self, path: str) -> ImportReader | None:
-        return self._readers.get(splitext(path)[1])
+        self._loaders_in = cache(lambda root: self._loaders_among(self.readable[root]))
+        self._root_at = cache(self._find_root)
 
     def root_of(self, path: str) -> str:
         """The root of the innermost project that holds the file."""
-        return next((folder for folder in folders_above(path) if folder in self.roots), "")
+        return self._root_at(path.rpartition("/")[0])
 
     def is_project_name(self, name: str) -> bool:
         return name.lower().replace("-", "_") in self._names
@@ -48,16 +47,29 @@ class ImportGraph:
     def direct_importers(self, path: str) -> list[str]:
         """The files with an import statement for it, in the projects that can use it."""
         roots = self.users_of(self.root_of(path))
-        return [file for root in roots for file in self._importers_in(root).get(path, ())]
+        loaders = (file for root in roots for file in self._loaders_in(root).of(path))
+        return [file for file in loaders if path in self.imports(file).files]
+
+    @cached_property
+    def loaders(self) -> Loaders:
+        """In all projects."""
+        if len(self.roots) == 1:
+            return self._loaders_in("")
+        return self._loaders_among(path for files in self.readable.values() for path in files)
+
+    def is_readable(self, path: str) -> bool:
+        return bool(self.reader(path)) and VENDORED_FOLDERS.isdisjoint(path.split("/"))
 
     @cached_property
     def readable(self) -> dict[str, list[str]]:
         """The files that have a reader, by project root."""
         files: dict[str, list[str]] = {root: [] for root in self.roots}
-        for path in self._tree.paths:
-            if self.reader(path) and VENDORED_FOLDERS.isdisjoint(path.split("/")):
-                files[self.root_of(path)].append(path)
+        for path in filter(self.is_readable, self._tree.paths):
+            files[self.root_of(path)].append(path)
         return files
+
+    def _find_reader(self, path: str) -> ImportReader | None:
+        return self._readers.get(suffix_of(path))
 
     def _read(self, path: str) -> Imports:
         reader = self.reader(path)
@@ -71,9 +83,12 @@ class ImportGraph:
 
         return closure(closure([root], dependents), lambda inner: [self.root_of(inner)])
 
-    def _index_project(self, root: str) -> dict[str, list[str]]:
-        importers = defaultdict(list)
-        for path in self.readable[root]:
-            for imported in self.imports(path).files:
-                importers[imported].append(path)
-        return dict(importers)
+    def _find_root(self, folder: str) -> str:
+        return next((above for above in (folder, *folders_above(folder)) if above in self.roots), "")
+
+    def _loaders_among(self, paths: Iterable[str]) -> Loaders:
+        files = defaultdict(list)
+        for path in paths:
+            if reader := self.reader(path):
+                files[reader].append(path)
+        return Loaders(self._tree, files, self.imports)

@@ -1,7 +1,8 @@
 """One side's files: the part that each plays, and which tests can reach it."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from posixpath import basename
 
@@ -25,6 +26,11 @@ class Layout:
         self._graph = ImportGraph(tree, projects)
         self._roles = Roles(tree, self._graph, setup_files)
         self._outlines = cache(self._read_outline)
+        self._tests_in = cache(self._find_tests)
+        self._traced: set[str] = set()
+        self._traced_roots: set[str] = set()
+        self._traced_loaders: dict[str, list[str]] = defaultdict(list)
+        self._tracing = threading.Lock()
 
     def role(self, path: str) -> Role:
         """A file that this side lacks is judged by its name and place."""
@@ -36,8 +42,7 @@ class Layout:
 
     def test_files(self, root: str = "") -> list[str]:
         """With the source files that hold inline tests."""
-        inside = (path for path in self.tree.paths if is_inside(path, root))
-        return sorted(path for path in inside if self._roles.is_test(path) or self.has_inline_tests(path))
+        return list(self._tests_in(root))
 
     def has_inline_tests(self, path: str) -> bool:
         language = language_of(path)
@@ -59,7 +64,8 @@ class Layout:
 
     def project_packages(self, root: str) -> set[str]:
         """Those that a project's code and tests import."""
-        files = (path for path in self._graph.readable.get(root, ()) if self.packages(path))
+        self.tree.preload(readable := self._graph.readable.get(root, ()))
+        files = (path for path in readable if self.packages(path))
         return {name for path in files if self.role(path) != "inert" for name in self.packages(path)}
 
     def implicit_support(self, test_file: str) -> tuple[str, ...]:
@@ -76,10 +82,15 @@ class Layout:
 
     def importers(self, paths: Collection[str]) -> set[str]:
         """The files that load any of these, however indirectly, by known imports and implicit support."""
-        return closure((file for path in paths for file in self._loaders(path)), self._loaders)
+
+        def loaders(path: str) -> list[str]:
+            return [*self._graph.loaders.of(path), *self._supported.get(path, ())]
+
+        return closure((file for path in paths for file in loaders(path)), loaders)
 
     def nearest_tests(self, path: str) -> set[str]:
         """The test files with the shortest chain of imports to the file."""
+        self._trace()
         seen, ring = {path}, {path}
         while ring := {file for loaded in ring for file in self._loaders(loaded)} - seen:
             if tests := {file for file in ring if self.role(file) == "test"}:
@@ -90,17 +101,19 @@ class Layout:
     def reaching(self, paths: Collection[str]) -> set[str]:
         """The test files that may run any of these files. Errs on the side of including."""
         graph = self._graph
-        reached = closure(paths, self._loaders)
         if all(self.role(path) == "test" and graph.reader(path) for path in paths):
-            return reached.intersection(self._tests)
-        live = {path for path in reached if names.is_code(path) or not self._is_decoration(path)}
-        exposed = {root for path in live for root in graph.users_of(graph.root_of(path))}
+            return self.importers(paths).union(paths).intersection(self._tests)
+        # A file that no test loads matters only if it can expose one more project.
+        exposed = self._exposed_to(filter(self._is_live, paths))
+        self._trace([root for root in graph.roots if not graph.users_of(root) <= exposed])
+        reached = closure(paths, self._loaders)
+        live = set(filter(self._is_live, reached))
+        exposed = self._exposed_to(live)
         shared = [path for path in live.intersection(paths) if self._is_untraceable(path)]
         shared += [path for path in reached if names.RUNNER_SETTINGS.fullmatch(basename(path))]
         whole = {root for path in shared for root in self._projects_served_by(path)}
-        unbounded = (
-            path for root in exposed for path in graph.readable[root] if graph.imports(path).unbounded
-        )
+        traced = (path for root in exposed for path in graph.readable[root] if path in self._traced)
+        unbounded = (path for path in traced if graph.imports(path).unbounded)
         reached |= closure(unbounded, self._loaders)
         return {
             test
@@ -110,6 +123,9 @@ class Layout:
             # A test that seems to import nothing gets at its subject in a way that we do not see.
             or (graph.root_of(test) in exposed and not graph.imports(test).files)
         }
+
+    def _exposed_to(self, paths: Iterable[str]) -> set[str]:
+        return {user for root in set(map(self._graph.root_of, paths)) for user in self._graph.users_of(root)}
 
     def _is_untraceable(self, path: str) -> bool:
         return not self._graph.reader(path) or self._is_settings(path) or path in self._setup_files
@@ -121,8 +137,8 @@ class Layout:
         roots = nested if self.role(path) in ("inert", "data") else [own]
         return {user for root in roots for user in self._graph.users_of(root)}
 
-    def _is_decoration(self, path: str) -> bool:
-        return self.role(path) == "inert" and not self._is_settings(path)
+    def _is_live(self, path: str) -> bool:
+        return names.is_code(path) or self.role(path) != "inert" or self._is_settings(path)
 
     def _is_settings(self, path: str) -> bool:
         name = basename(path)
@@ -130,25 +146,49 @@ class Layout:
             names.SETTINGS.fullmatch(name) or names.TOP_SETTINGS.fullmatch(name) or name.startswith(".env")
         )
 
-    def _loaders(self, path: str) -> Collection[str]:
-        return self._loaded_by.get(path, ())
+    def _trace(self, roots: Collection[str] = ()) -> None:
+        """Makes `_loaders` know what tests, runners' settings and these projects load, however indirectly."""
+        graph = self._graph
+        with self._tracing:
+            pending = [
+                path for root in roots if root not in self._traced_roots for path in graph.readable[root]
+            ]
+            self._traced_roots.update(roots)
+            if not self._traced:
+                settings = (
+                    p for p in self.tree.paths if names.RUNNER_SETTINGS.fullmatch(p.rpartition("/")[2])
+                )
+                pending += [*self._tests, *self._supported, *settings]
+            while pending:
+                if (path := pending.pop()) in self._traced:
+                    continue
+                self._traced.add(path)
+                if path in self.tree.paths and graph.is_readable(path):
+                    imports = graph.imports(path)
+                    for loaded in imports.files | imports.mentions:
+                        self._traced_loaders[loaded].append(path)
+                        pending.append(loaded)
 
-    @cached_property
+    def _loaders(self, path: str) -> list[str]:
+        return [*self._traced_loaders.get(path, ()), *self._supported.get(path, ())]
+
+    @property
     def _tests(self) -> list[str]:
-        return self.test_files()
+        return self._tests_in("")
+
+    def _find_tests(self, root: str) -> list[str]:
+        inside = [path for path in self.tree.paths if is_inside(path, root)]
+        self.tree.preload(filter(self._graph.reader, inside))
+        return sorted(path for path in inside if self._roles.is_test(path) or self.has_inline_tests(path))
 
     @cached_property
-    def _loaded_by(self) -> dict[str, set[str]]:
-        loaded_by = defaultdict(set)
-        for files in self._graph.readable.values():
-            for path in files:
-                imports = self._graph.imports(path)
-                for loaded in imports.files | imports.mentions:
-                    loaded_by[loaded].add(path)
+    def _supported(self) -> dict[str, list[str]]:
+        """The tests for which each file is loaded unasked."""
+        supported = defaultdict(list)
         for test in self._tests:
             for loaded in self.implicit_support(test):
-                loaded_by[loaded].add(test)
-        return dict(loaded_by)
+                supported[loaded].append(test)
+        return dict(supported)
 
     def _read_outline(self, path: str) -> Outline | None:
         language = language_of(path)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from provediff.change.preloading import Preloaded
 from provediff.change.repository import Repository
 from provediff.host.git import Git, GitError, quoted_lines
 from provediff.model.errors import ProvediffError
@@ -74,6 +75,7 @@ class Store:
             b"* -text -eol -filter -ident -working-tree-encoding\n"
         )
         self.git = Git.neutral(folder).inside(self.empty_folder).using(GIT_DIR=self._git_dir)
+        self.preloaded = Preloaded(self.git)
         self._writer = self.git.using(GIT_OBJECT_DIRECTORY=self.written)
         self._numbers = itertools.count()
         self._indexes: dict[str, Path] = {}
@@ -95,6 +97,8 @@ class Store:
         return repository.git.using(GIT_OBJECT_DIRECTORY=self._git_dir / "objects")
 
     def find(self, oid: str) -> bytes | None:
+        if (preloaded := self.preloaded.blobs.get(oid)) is not None:
+            return preloaded
         with self._reader_lock:
             reader = self._reader = self._reader or self.git.start("cat-file", "--batch")
             assert reader.stdin and reader.stdout

@@ -1,7 +1,7 @@
 """One side's files, read from git's objects."""
 
 import posixpath
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
 from provediff.change.repository import Repository, nested_at, submodule_objects
@@ -33,8 +33,10 @@ class GitTree:
         return self.files.keys()
 
     def read(self, path: str) -> bytes | None:
-        if path not in self.files:
+        if (file := self.files.get(path)) is None:
             return None
+        if file.mode != LINK:
+            return self.stored(path)
         target = path
         for _ in range(_MAX_LINKS):
             file = self.files.get(target)
@@ -45,6 +47,10 @@ class GitTree:
                 return content
             target = link_target(target, content)
         return self.stored(path)
+
+    def preload(self, paths: Iterable[str]) -> None:
+        files = map(self.files.get, paths)
+        self._store.preloaded.add(file.oid for file in files if isinstance(file, Entry))
 
     def stored(self, path: str) -> bytes:
         file = self.files[path]

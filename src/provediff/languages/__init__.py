@@ -1,10 +1,10 @@
 """Languages: one module or package each in `known`, which sets `LANGUAGE`."""
 
 from functools import cache
-from posixpath import splitext
 
 from provediff.languages.base import Language
 from provediff.model.registry import load_all
+from provediff.model.tree import suffix_of
 
 
 @cache
@@ -14,4 +14,4 @@ def _by_suffix() -> dict[str, Language]:
 
 
 def language_of(path: str) -> Language | None:
-    return _by_suffix().get(splitext(path)[1])
+    return _by_suffix().get(suffix_of(path))

@@ -1,6 +1,6 @@
 """A read-only view of one side's files."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Protocol
 
 
@@ -13,6 +13,9 @@ class Tree(Protocol):
 
     def read(self, path: str) -> bytes | None:
         """The content as a checkout would have it, or None if there is no such file."""
+
+    def preload(self, paths: Iterable[str]) -> None:
+        """A hint that these files are about to be read."""
 
 
 class MemoryTree:
@@ -28,12 +31,15 @@ class MemoryTree:
     def read(self, path: str) -> bytes | None:
         return self._files.get(path)
 
+    def preload(self, paths: Iterable[str]) -> None:
+        pass
+
 
 def decode(content: bytes) -> str:
     """Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark."""
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
         return content.decode("utf-16", "replace")
-    return content.decode("utf-8-sig", "replace")
+    return content.decode(errors="replace").removeprefix("\ufeff")  # "utf-8-sig" is several times slower
 
 
 def read_bytes(tree: Tree, path: str | None) -> bytes:
@@ -49,6 +55,12 @@ def read_text(tree: Tree, path: str) -> str:
 def join(folder: str, path: str) -> str:
     """A path below a folder. The repository's top folder is the empty string."""
     return f"{folder}/{path}" if folder and path else folder or path
+
+
+def suffix_of(path: str) -> str:
+    """As `splitext` gives it, but fast enough to ask of every file many times."""
+    stem, dot, ending = path.rpartition("/")[2].lstrip(".").rpartition(".")
+    return dot + ending if stem else ""
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -37,7 +37,7 @@ class _Planner:
         self._change, self._trees, self._policy = change, trees, policy
         self._paths = [path for file in change.files for path in file.paths]
         self._survey = survey = Survey(trees, policy, self._paths)
-        self._dependencies = tuple(filter(self._changes_dependencies, self._paths))
+        self._dependencies = dict.fromkeys(filter(self._changes_dependencies, self._paths))
         self._near = self._testers_of(self._paths, with_dependents=True) or [
             tester
             for project in survey.projects
@@ -69,9 +69,16 @@ class _Planner:
         due = {*edited, *self._testers_of(far_reaching, with_dependents=True)}
         # Projects that the change edits come first: their tests say most, and get the probes.
         order = sorted(due or self._ways, key=lambda each: (each not in edited, each.root, each.ecosystem))
+        near_tests = self._near_tests(analysis.sources) if order else (set(), set())
         assignments = tuple(
             self._assignment(
-                project, comparison, changed_code, edits, bool(settings[project] or own_edit), quick
+                project,
+                comparison,
+                changed_code,
+                edits,
+                near_tests,
+                bool(settings[project] or own_edit),
+                quick,
             )
             for project in order
         )
@@ -83,7 +90,7 @@ class _Planner:
                 settings=tuple(
                     dict.fromkeys([*own_edit, *(edit for each in settings.values() for edit in each)])
                 ),
-                dependencies=self._dependencies,
+                dependencies=tuple(self._dependencies),
             ),
             changed_code=changed_code,
             edits=edits.edits,
@@ -123,21 +130,27 @@ class _Planner:
         checked = [source for source in sources if self._survey.is_checked(source.file)]
         return find_edits(self._change.files, checked, self._layouts["base"], self._layouts["head"])
 
+    def _near_tests(self, sources: Iterable[SourceDiff]) -> tuple[set[str], set[str]]:
+        """The test files that can run changed code, and those that import it most directly."""
+        head = self._layouts["head"]
+        # Even an edit that needs no proof, such as a deleted function, can break what imports the file.
+        changed = [source.file for source in sources if source.file in head.tree.paths]
+        gone = [path for path in self._paths if path not in head.tree.paths]
+        lost_imports = self._layouts["base"].reaching(gone) & head.tree.paths if gone else set()
+        nearest = {file for path in changed for file in head.nearest_tests(path)}
+        return head.reaching(changed) | lost_imports, nearest
+
     def _assignment(
         self,
         project: Project,
         comparison: Comparison,
         changed_code: tuple[ChangedCode, ...],
         edits: Edits,
+        near_tests: tuple[set[str], set[str]],
         way_changed: bool,
         quick: bool,
     ) -> Assignment:
-        head, ways = self._layouts["head"], self._ways[project]
-        sources = comparison.analysis.sources
-        # Even an edit that needs no proof, such as a deleted function, can break what imports the file.
-        changed = [source.file for source in sources if source.file in head.tree.paths]
-        gone = [path for file in self._change.files for path in file.paths if path not in head.tree.paths]
-        lost_imports = self._layouts["base"].reaching(gone) & head.tree.paths if gone else set()
+        reaching, nearest = near_tests
 
         def own(files: Iterable[str]) -> tuple[str, ...]:
             inside = (file for file in files if is_inside(file, project.root))
@@ -148,11 +161,11 @@ class _Planner:
         suffixes = ecosystem.suffixes if (ecosystem := all_ecosystems().get(project.ecosystem)) else ("",)
         return Assignment(
             project,
-            ways,
+            self._ways[project],
             comparison.tests.edits,
             {"head": own(comparison.tests.head_files), "base": own(comparison.tests.base_files)},
-            reaching=own(head.reaching(changed) | lost_imports),
-            nearest=own({file for path in changed for file in head.nearest_tests(path)}),
+            reaching=own(reaching),
+            nearest=own(nearest),
             changed_edits=replace(edits, edits=tuple(e for e in edits.edits if _touches(e, vouched_for))),
             needs_proof=bool(vouched_for),
             way_changed=way_changed,
@@ -170,12 +183,11 @@ class _Planner:
             found = (setting for runner in runners for setting in runner.settings(project, self._trees[side]))
             return {(setting.file, setting.section): setting for setting in found}
 
-        # A project's first tests bring their settings with them, which loosens nothing.
-        if not self._layouts["base"].test_files(project.root):
-            return
         old, new = read("base"), read("head")
         for key in sorted(old.keys() | new.keys()):
-            if key not in old or key not in new or old[key].value != new[key].value:
+            is_edited = key not in old or key not in new or old[key].value != new[key].value
+            # A project's first tests bring their settings with them, which loosens nothing.
+            if is_edited and self._layouts["base"].test_files(project.root):
                 yield SettingEdit(old.get(key), new.get(key))
 
     def _changes_dependencies(self, path: str) -> bool:

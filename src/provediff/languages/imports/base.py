@@ -46,6 +46,10 @@ class ImportReader(ABC):
     def implicit_support(self, test_file: str) -> tuple[str, ...]:
         """What the language's runners load for this file unasked."""
 
+    def clue(self, path: str) -> str:
+        """ASCII text that each of its files which imports or mentions `path` has. Empty if there is none."""
+        return ""
+
     def is_configured_test(self, path: str) -> bool:
         """Whether the project's own settings name this as a file of tests."""
         return False

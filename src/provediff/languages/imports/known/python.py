@@ -157,6 +157,10 @@ class PythonImports(ImportReader):
             return bool(self.resolve(path, module))
         return top in self._project_names or bool(self._roots(dirname(path), top))
 
+    def clue(self, path: str) -> str:
+        name = basename(path).partition(".")[0]
+        return name if name.isascii() and name != "__init__" else ""
+
     def holds_tests(self, path: str) -> bool:
         text = read_text(self.tree, path)
         if "def test" not in text:
@@ -166,9 +170,10 @@ class PythonImports(ImportReader):
         return bool(declared and _CHECK.search(code))
 
     def is_configured_test(self, path: str) -> bool:
-        return any(
+        patterns = self._patterns(path.rpartition("/")[0])
+        return bool(patterns) and any(
             fnmatchcase(path, "*/" + pattern) or fnmatchcase(basename(path), pattern) or path == pattern
-            for pattern in self._patterns(dirname(path))
+            for pattern in patterns
             if "/" in pattern or pattern.strip("*") != ".py"
         )
 
