@@ -1,5 +1,6 @@
 """The entry point. What must be fast branches off here, before click is imported."""
 
+import gc
 import sys
 
 
@@ -15,6 +16,8 @@ def main() -> None:
 
         serve(arguments[1:])
         return
+    # Syntax trees and results live until the end, so frequent collections only scan them again and again.
+    gc.set_threshold(100_000, 20)
     try:
         from provediff.cli.app import run
     except KeyboardInterrupt:

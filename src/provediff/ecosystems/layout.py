@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
 
 from provediff.formats.globs import glob_expression
 from provediff.model.project import Project
@@ -18,6 +19,7 @@ _ASIDE = re.compile(
 _SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|dart|swift|c|cc|cpp|sh|scala|exs?|lua)$")
 
 
+@lru_cache(maxsize=1024)  # asked for each file of a folder in turn
 def is_aside(folder: str) -> bool:
     """Whether the folder holds samples or others' code rather than the repository's own."""
     return bool(_ASIDE.search(folder))
@@ -83,6 +85,8 @@ def related(project: Project, projects: Sequence[Project]) -> list[Project]:
 
 def is_mostly(tree: Tree, suffixes: tuple[str, ...]) -> bool:
     """Whether these are the suffixes of most of the repository's code."""
+    if not any(path.endswith(suffixes) for path in tree.paths):
+        return False
     code = (path for path in tree.paths if _SOURCE.search(path) and not is_aside(posixpath.dirname(path)))
     counts = Counter(path.endswith(suffixes) for path in code)
     return counts[True] > counts[False]

@@ -38,6 +38,10 @@ class Lineage:
         }
         self._twins = {test: twin for test in self._base if (twin := self._twin(test))}
         self._origins = {twin: test for test, twin in self._twins.items()}
+        self._newcomers = {
+            family: tuple(result.id for result in results if result.id not in self._origins)
+            for family, results in self._families.items()
+        }
         self._base_cases = {case for _, case in self._base.values()}
 
     def base_edit(self, test: TestId) -> TestEdit | None:
@@ -75,7 +79,8 @@ class Lineage:
         edit = self.base_edit(test)
         if edit and edit.heirs:
             return tuple(result.id for heir in edit.heirs for result in self._families[heir])
-        return tuple(result.id for result in self._relatives(test) if result.id not in self._origins)
+        family = self._family(test)
+        return self._newcomers.get(family, ()) if family else ()
 
     def has_relatives(self, test: TestId) -> bool:
         return bool(self._relatives(test))

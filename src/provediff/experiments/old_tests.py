@@ -87,14 +87,14 @@ class OldTests:
 def skipped_by_the_code(matrix: Matrix, suite: Trial, lineage: Lineage) -> Iterator[BaseTest]:
     """Untouched tests that ran on base and that the changed code now makes skip themselves."""
     reaching = set(matrix.assignment.reaching)
-    skipped = [
+    skipped = {
         test
         for test, result in suite.results.items()
         if result.outcome == "skip"
         and test.file in reaching
         and lineage.novelty(test) == "old"
         and not _is_skipped_whatever_the_code(result, suite)
-    ]
+    }
     if not skipped or matrix.assignment.is_new:
         return
     matrix.say("checking that the skipped tests were skipped on base")

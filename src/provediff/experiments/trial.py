@@ -12,7 +12,7 @@ from provediff.analysis.layout import Layout
 from provediff.experiments.bench import Run
 from provediff.model.evidence import Cause, Observation
 from provediff.model.run import LoadError, Place, Selection, TestId, TestResult
-from provediff.model.tree import read_text
+from provediff.model.tree import Tree, read_text
 from provediff.runners.base import Runner
 
 HUNG = "Timeout: it was still running when its time was up"
@@ -32,6 +32,7 @@ class Trial:
     unloaded: dict[str, LoadError] = field(default_factory=dict)  # files of which nothing ran
     pruned: dict[str, LoadError] = field(default_factory=dict)  # files that ran without some of their tests
     flaky: dict[TestId, Observation] = field(default_factory=dict)
+    _lines: dict[tuple[Tree, str], list[str]] = field(default_factory=dict)
 
     @property
     def finished(self) -> bool:
@@ -136,7 +137,9 @@ class Trial:
             return ""
         # Pruning blanks the lines that failed, so prefer the test side's own text.
         is_own = self.tests.role(place.file) in ("test", "support")
-        lines = read_text(self.tests.tree if is_own else self.run.tree, place.file).split("\n")
+        key = (self.tests.tree if is_own else self.run.tree, place.file)
+        if (lines := self._lines.get(key)) is None:
+            lines = self._lines[key] = read_text(*key).split("\n")
         return lines[place.line - 1].strip()[:200] if place.line <= len(lines) else ""
 
     def _unrooted(self, message: str) -> str:
@@ -145,8 +148,11 @@ class Trial:
     def _clean(self, message: str) -> str:
         if not message or not self.run:
             return message
-        temporary = Path(tempfile.gettempdir()).resolve().as_posix()
-        return failures.shorten(failures.without_folders(message, self.run.checkout, temporary))
+        return failures.shorten(failures.without_folders(message, self.run.checkout, self._temporary))
+
+    @cached_property
+    def _temporary(self) -> str:
+        return Path(tempfile.gettempdir()).resolve().as_posix()
 
 
 def select(tests: Iterable[TestId]) -> Selection:

@@ -1,5 +1,6 @@
 """What a runner is asked to run, and what it reports."""
 
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -67,11 +68,19 @@ class Report(Struct, frozen=True):
     only_canary_failed: bool = False  # the exit code is the canary's doing, and is taken as 0
 
 
-class Selection(Struct, frozen=True):
+class Selection(Struct, frozen=True, dict=True):
     """Narrows the suite. It never adds a test that the whole suite would leave out."""
 
     files: tuple[str, ...]
     tests: tuple[TestId, ...] = ()  # if given, only these are needed; a runner may run their neighbours too
+
+    @cached_property
+    def file_set(self) -> frozenset[str]:
+        return frozenset(self.files)
+
+    @cached_property
+    def test_set(self) -> frozenset[TestId]:
+        return frozenset(self.tests)
 
 
 class RunRequest(Struct, frozen=True):

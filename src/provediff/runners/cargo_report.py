@@ -55,7 +55,7 @@ class Reading:
         selection, canary = self._request.selection, self._canary()
         return Report(
             tuple(
-                result for test, result in results.items() if not selection or test.file in selection.files
+                result for test, result in results.items() if not selection or test.file in selection.file_set
             ),
             errors,
             finished,
@@ -84,7 +84,7 @@ class Reading:
 
     def _is_filtered_out(self, binary: Binary, name: str) -> bool:
         """Nextest reports those as skipped."""
-        chosen = self._request.selection.tests if self._request.selection else ()
+        chosen = self._request.selection.test_set if self._request.selection else ()
         return bool(chosen) and self._identify(binary, name)[0] not in chosen
 
     def _identify(self, binary: Binary, name: str) -> tuple[TestId, Place | None]:

@@ -139,7 +139,7 @@ def _test_files(tree: Tree, root: str) -> list[str]:
 
 def _due_files(request: RunRequest) -> list[str]:
     files = _test_files(request.tree, request.project.root)
-    return [file for file in files if not request.selection or file in request.selection.files]
+    return [file for file in files if not request.selection or file in request.selection.file_set]
 
 
 def _lacks_generated_parts(tree: Tree, root: str) -> bool:

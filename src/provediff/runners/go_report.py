@@ -164,9 +164,10 @@ class Reading:
 
     def _is_wanted(self, test: TestId) -> bool:
         selection = self._request.selection
-        return not selection or any(
-            file == test.file or (dirname(file) == dirname(test.file) and not file.endswith("_test.go"))
-            for file in selection.files
+        if not selection or test.file in selection.file_set:
+            return True
+        return any(
+            not file.endswith("_test.go") and dirname(file) == dirname(test.file) for file in selection.files
         )
 
     def _coverage(self) -> Coverage | None:

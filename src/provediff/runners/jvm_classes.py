@@ -38,10 +38,13 @@ class Classes:
     def selected(self) -> Iterator[tuple[str, str, str]]:
         """The file, class and method of all that is selected. Without a method, it is the whole class."""
         selection = self._request.selection or Selection(())
+        by_file: dict[str, list[str]] = {}
+        for test in selection.tests:
+            by_file.setdefault(test.file, []).append(test.name)
         for file in selection.files:
             if not file.endswith(CODE) or file not in self._request.tree.paths:
                 continue
-            names = (test.name.split("#", 1) for test in selection.tests if test.file == file)
+            names = (name.split("#", 1) for name in by_file.get(file, ()))
             methods = {(name[0], name[-1].partition("[")[0]) for name in names}
             if methods and all(method.isidentifier() for _, method in methods):
                 for owner, method in sorted(methods):

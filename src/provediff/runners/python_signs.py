@@ -21,8 +21,10 @@ _MANIFEST = re.compile(
 _PYTEST_PACKAGE = re.compile(r"""^[^#\n]*(?<![\w./-])pytest(?![\w/])""", re.MULTILINE)
 
 
-def python_files(root: str, tree: Tree) -> list[str]:
-    inside = (path for path in tree.paths if path.endswith(".py") and is_inside(path, root))
+def _python_files(root: str, tree: Tree, word: str) -> list[str]:
+    """Those with the word in their path, in any letter case."""
+    found = (path for path in tree.paths if path.endswith(".py") and word in path.lower())
+    inside = (path for path in found if is_inside(path, root))
     return sorted(path for path in inside if not _FOREIGN_FOLDER.search(relative(path, root)))
 
 
@@ -33,7 +35,7 @@ def files_with_tests(root: str, tree: Tree) -> Iterator[str]:
         for section in pytest_sections(root, tree)
         for pattern in section.words("python_files")
     ]
-    for path in python_files(root, tree):
+    for path in _python_files(root, tree, "test" if all("test" in each for each in patterns) else ""):
         name = posixpath.basename(path)
         if _TEST_NAME.fullmatch(name) or any(fnmatchcase(name, pattern) for pattern in patterns):
             yield path
@@ -54,7 +56,9 @@ def needs_pytest(tree: Tree, path: str) -> bool:
 
 
 def conftests(root: str, tree: Tree) -> list[str]:
-    return [path for path in python_files(root, tree) if posixpath.basename(path) == "conftest.py"]
+    return [
+        path for path in _python_files(root, tree, "conftest") if posixpath.basename(path) == "conftest.py"
+    ]
 
 
 def pytest_sign(root: str, workspace: str | None, tree: Tree) -> str | None:

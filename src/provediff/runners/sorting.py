@@ -17,9 +17,9 @@ def is_wanted(test: TestId, selection: Selection | None) -> bool:
     if not selection:
         return True
     return (
-        test in selection.tests
-        or TestId(test.file, "") in selection.tests
-        or (not selection.tests and test.file in selection.files)
+        test in selection.test_set
+        or TestId(test.file, "") in selection.test_set
+        or (not selection.tests and test.file in selection.file_set)
     )
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from collections.abc import Sequence
 
 from provediff.formats.junit import NO_REPORT, Case, JUnitReport, read_junit, read_junit_files
@@ -19,6 +20,8 @@ from provediff.runners.sorting import keep_worse
 _PYTEST_GAVE_UP = re.compile(
     rb"!!! (?:Interrupted: \d+ errors? during collection|stopping after \d+ failures)"
 )
+# The command is one argument of the shell: Linux allows 128 kB for it, and cmd.exe 8,191 characters.
+_LONGEST_LIST = 7000 if sys.platform == "win32" else 100_000
 
 
 class CommandRunner(Runner):
@@ -72,9 +75,9 @@ class CommandRunner(Runner):
 
 
 def _selected_files(request: RunRequest) -> list[str]:
-    """Empty for the whole suite, which is also the only way to run a test whose file is unknown."""
+    """Empty for the whole suite, which stands in where a test's file is unknown or the files are too many."""
     files = request.selection.files if request.selection else ()
-    if not all(files):
+    if not all(files) or sum(len(file) + 3 for file in files) > _LONGEST_LIST:
         return []
     paths = (posixpath.relpath(f"/{file}", f"/{request.project.root}") for file in files)
     return [f"./{path}" if path.startswith("-") else path for path in paths]

@@ -59,7 +59,9 @@ class BuildInputs:
         read = (
             name
             for name in files
-            if _PACKAGING.fullmatch(name) or name.endswith(SOURCES) or manifests.REQUIREMENTS.search(name)
+            if _PACKAGING.fullmatch(name)
+            or name.endswith(SOURCES)
+            or (name.endswith((".txt", ".in")) and manifests.REQUIREMENTS.search(name))
         )
         tops = sorted(
             {name for name in files if re.fullmatch(r"([^/]+/){1,2}__init__\.py|(src/)?\w+\.py", name)}

@@ -74,7 +74,7 @@ def _unpackaged(tree: Tree, packaged: set[str], marked: set[str]) -> set[str]:
     by_folder: dict[str, list[str]] = defaultdict(list)
     for path in tree.paths:
         if path.endswith(".py"):
-            by_folder[dirname(path)].append(path)
+            by_folder[path.rpartition("/")[0]].append(path)
     tests: dict[str, list[str]] = defaultdict(list)
     code: set[str] = set()
     for folder, paths in by_folder.items():
