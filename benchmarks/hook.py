@@ -19,6 +19,14 @@ import time
 from pathlib import Path
 
 
+def private_variables(scratch: Path) -> dict[str, str]:
+    """With none of the user's settings, and with all that provediff keeps in `scratch`."""
+    hidden = ("GIT_", "PROVEDIFF_", "TRUSTBUT_", "PYTHONDONTWRITEBYTECODE")
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+    variables |= {f"PROVEDIFF_{kind.upper()}_DIR": str(scratch / kind) for kind in ("state", "cache")}
+    return variables | {"TMPDIR": str(scratch), "GIT_CONFIG_GLOBAL": os.devnull}
+
+
 def generate(top: Path, files: int, variables: dict[str, str]) -> None:
     """With a few uncommitted edits, as a real one has."""
     for number in range(files):
@@ -37,10 +45,7 @@ def generate(top: Path, files: int, variables: dict[str, str]) -> None:
 def measure(scratch: Path, files: int, rounds: int) -> dict[str, float]:
     """Median milliseconds."""
     top = scratch / "project"
-    hidden = ("GIT_", "PROVEDIFF_", "TRUSTBUT_", "PYTHONDONTWRITEBYTECODE")
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
-    variables |= {"PROVEDIFF_STATE_DIR": str(scratch / "state"), "GIT_CONFIG_GLOBAL": os.devnull}
-    variables |= {"TMPDIR": str(scratch)}
+    variables = private_variables(scratch)
     generate(top, files, variables)
     program = shutil.which("provediff", path=os.path.dirname(sys.executable))
     if program is None:

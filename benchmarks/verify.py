@@ -27,12 +27,12 @@ MODES = {"probes-0": ["--no-cache", "--probes", "0"], "default": ["--no-cache"],
 TARGETS = [("probes-0", 50, 1.2, 1), ("default", 50, 2, 2), ("default", 90, 4, 5), ("again", 50, 0.1, 0.5)]
 
 
-def timed(command, folder):
+def timed(command, folder, variables=None):
     """Wall seconds, the peak memory of the process itself in MB, and its stdout."""
     with tempfile.TemporaryFile() as printed:
         started, peak = time.monotonic(), 0
         streams = {"stdin": subprocess.DEVNULL, "stdout": printed, "stderr": subprocess.DEVNULL}
-        process = psutil.Popen(command, cwd=folder, shell=isinstance(command, str), **streams)
+        process = psutil.Popen(command, cwd=folder, env=variables, shell=isinstance(command, str), **streams)
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)
