@@ -26,7 +26,7 @@ def save_last(state: State, folder: str, options: Options, receipt: Receipt | No
 def load_last(state: State) -> LastRun | None:
     try:
         return msgspec.json.decode(state.read("last.json"), type=LastRun)
-    except msgspec.DecodeError:
+    except (UnicodeDecodeError, msgspec.DecodeError):
         return None
 
 

@@ -33,7 +33,7 @@ class Point(Struct, frozen=True):
 
 
 def load_point(state: State, name: str) -> Point | None:
-    with contextlib.suppress(OSError, msgspec.DecodeError):
+    with contextlib.suppress(OSError, UnicodeDecodeError, msgspec.DecodeError):
         point = msgspec.json.decode(state.read("points", name, "point.json"), type=Point)
         os.utime(state.path("points", name))  # in use, so not to be pruned
         return point

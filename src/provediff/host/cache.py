@@ -146,8 +146,10 @@ def delete_folder(folder: Path) -> None:
     """Also one whose folders are read-only, as Go makes them."""
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
-        for parent, _, _ in os.walk(folder):
+        for parent, _, files in os.walk(folder):
             os.chmod(parent, stat.S_IRWXU)
+            for name in files if os.name == "nt" else ():  # where a read-only file cannot be deleted
+                os.chmod(os.path.join(parent, name), stat.S_IWRITE)
         shutil.rmtree(folder)
 
 
@@ -155,12 +157,14 @@ def _make(path: Path, make: Callable[[Path], str], is_stopping: Callable[[], boo
     _delete(path)
     path.mkdir()
     try:
-        note = make(path)
-        # A maker may go on without a part that failed, and that must not be kept for these causes.
+        try:
+            note = make(path)
+        finally:
+            # A maker blames the project, or goes on without a part, whatever made that part fail.
+            if is_full(path):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         if is_stopping():
             raise UnavailableError("The install was stopped.")
-        if is_full(path):
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     except BaseException:
         _delete(path)
         raise

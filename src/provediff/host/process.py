@@ -8,6 +8,7 @@ import signal
 import subprocess
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO
 
@@ -20,6 +21,7 @@ from provediff.model.run import Output
 MAX_OUTPUT = 64 << 20  # kept of each stream: half from its start and half from its end
 NOT_FOUND = 127
 _POLL_SECONDS = 0.1
+_BLOCK = 1 << 20
 
 
 class Process:
@@ -122,9 +124,10 @@ class Process:
 class _Drain:
     def __init__(self, pipe: IO[bytes], news: threading.Event) -> None:
         self._news = news
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._start = bytearray()
-        self._end = bytearray()
+        # In blocks, since cutting the front off one buffer copies all of it again and again.
+        self._end: deque[bytearray] = deque(maxlen=MAX_OUTPUT // 2 // _BLOCK)
         self._thread = threading.Thread(target=self._read, args=(pipe,), daemon=True)
         self._thread.start()
 
@@ -134,22 +137,26 @@ class _Drain:
                 with self._lock:
                     if len(self._start) < MAX_OUTPUT // 2:
                         self._start += chunk
+                    elif self._end and len(self._end[-1]) < _BLOCK:
+                        self._end[-1] += chunk
                     else:
-                        self._end += chunk
-                        del self._end[: -MAX_OUTPUT // 2]
+                        self._end.append(bytearray(chunk))
                 self._news.set()
 
     def last_words(self) -> bytes:
         with self._lock:
-            return bytes(self._start[-(1 << 16) :] + self._end[-(1 << 16) :])
+            return b"".join(block[-(1 << 16) :] for block in [self._start, *self._end][-2:])
 
     def take(self) -> bytes:
         with self._lock:
-            content, self._start, self._end = self.content(), bytearray(), bytearray()
+            content = self.content()
+            self._start.clear()
+            self._end.clear()
         return content
 
     def content(self) -> bytes:
-        return bytes(self._start + self._end)
+        with self._lock:
+            return b"".join([self._start, *self._end])
 
     def finish(self) -> bytes:
         # A process that escaped us may hold the pipe open for ever.
