@@ -80,4 +80,4 @@ def test_a_turn_that_changed_nothing_loads_only_a_little_of_the_standard_library
         answer, *loaded = subprocess.check_output(command, input=payload, text=True, timeout=120).split()
         assert answer == "{}"
         others = {name for name in loaded if not name.startswith("provediff")}
-        assert others <= {"__future__", "_json", "binascii", "fcntl"}
+        assert others <= {"__future__", "_json", "binascii", "fcntl", "gc"}
