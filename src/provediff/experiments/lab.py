@@ -14,6 +14,7 @@ from provediff.experiments.assignment import Assignment, other
 from provediff.experiments.bench import Bench
 from provediff.experiments.carried_files import carry
 from provediff.experiments.overlay import Overlay, crossing
+from provediff.languages import language_of
 from provediff.model.analysis import Analysis
 from provediff.model.change import Side
 from provediff.model.edits import Statement
@@ -165,7 +166,8 @@ class Benches:
             *environment.readable,
             *(str(top / name) for top in tops for name in _USUAL_INSTALLS),
         }
-        source = [each.file for each in lab.analysis.sources if each.behaviour]
+        # Only code: tests may well write to a data file that is tracked.
+        source = [each.file for each in lab.analysis.sources if each.behaviour and language_of(each.file)]
         project, repository = self._assignment.project, lab.snapshot.repository
         return Bench(project, checkout, environment, lab.options.sandbox, repository, source)
 
