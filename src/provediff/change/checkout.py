@@ -17,6 +17,7 @@ from provediff.change.files import (
     parents,
     remove,
 )
+from provediff.change.origin import origin_of, origin_section
 from provediff.change.repository import Repository
 from provediff.change.slots import Slot
 from provediff.change.store import FILE, LINK, PROGRAM, Entry, Store, create_git_dir
@@ -133,6 +134,8 @@ class Checkout:
         folder = self.path / ".git"
         remove(folder)
         create_git_dir(folder, self._store.object_format, self._store.lenders)
+        with open(folder / "config", "a", encoding="ascii") as config:
+            config.write(origin_section(origin_of(repository.git)))
         refs = {"refs/heads/main": self._own.commit, **tags}
         # The .NET SDK reads this file in every build, and fails without the header.
         lines = ["# pack-refs with: \n", *(f"{refs[name]} {name}\n" for name in refs)]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from provediff.change.origin import without_credentials
 from provediff.host.folders import cache_folder
 from provediff.host.git import LOCAL_VARIABLES, Git
 from provediff.host.locks import file_lock
@@ -73,6 +74,11 @@ class Clone:
         refs = {**tags, **{_KEPT + commit: commit for commit in commits}}
         self._git.records("update-ref", "-z", "--stdin", stdin=(f"update {r}\0{refs[r]}\0" for r in refs))
 
+    def name_origin(self, url: str) -> None:
+        """Some tests ask git where their project lives."""
+        if url:
+            self._git.run("config", "--", "remote.origin.url", url)
+
     def obtain(self, change: Change, is_over: Callable[[float], bool]) -> tuple[str, str]:
         """Base and head, fetched if need be."""
         names = (change.base, change.head)
@@ -88,6 +94,7 @@ class Clone:
             if not attempts:
                 cause = f"The commit {change.head if base else change.base} is not to be had."
                 raise MissingError(f"{cause} {next(filter(None, problems), '')}".strip())
+            self.name_origin(without_credentials(change.source))
             problems.append(self._fetch(change.source, attempts.pop(0), is_over))
 
     def check_whole(self, base: str, head: str) -> None:

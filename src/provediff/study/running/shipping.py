@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from provediff.change.origin import origin_of
 from provediff.host.git import Git, GitError
 from provediff.study.records import Change
 from provediff.study.running import tasks
@@ -56,4 +57,4 @@ def _send(change: Change, git: Git, kept: list[str], on_worker: Callable[..., An
         if packer.wait():
             said.seek(0)
             raise MissingError(GitError("pack-objects", said.read()).cause)
-    on_worker(tasks.take_pack, change, name, commits, tags, shallow)
+    on_worker(tasks.take_pack, change, name, commits, tags, shallow, origin_of(git))
