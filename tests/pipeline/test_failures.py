@@ -178,3 +178,16 @@ def test_a_timeout_names_the_service_whose_refusal_the_client_swallowed(tmp_path
 
     assert findings(receipt) == {"already-failing": "warn"}
     assert "Redis" in receipt.findings[0].detail
+
+
+def test_python_tests_that_swallow_a_refusal_and_fail_slowly_are_stopped_too(tmp_path, monkeypatch):
+    need("bwrap")
+    monkeypatch.setattr(pulse, "STARVED_SECONDS", 1)
+    repo = Library(tmp_path).fix()
+    for number in range(200):
+        tries = "__import__('socket').socket().connect_ex(('127.0.0.1', 6379))"
+        repo.add_test(f"store_{number}", tries, "__import__('time').sleep(2.5)", "self.fail('empty')")
+    receipt = repo.verify(sandbox=True)  # its own loopback, where nothing listens
+
+    assert findings(receipt) == {"no-test-results": "warn"}
+    assert "Redis" in receipt.findings[0].detail

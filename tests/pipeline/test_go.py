@@ -94,3 +94,24 @@ def test_code_that_does_not_compile_is_one_failure(repo):
     [finding] = verify(repo).findings
     assert (finding.id, finding.severity) == ("suite-failing", "fail")
     assert "lane/lane.go:4: does not compile: undefined: length" in finding.detail
+
+
+def test_rows_that_panic_in_a_random_order_were_already_failing(tmp_path):
+    need("go")
+    rows = ", ".join(f'"row{number}": 0' for number in range(40))
+    test = f"""package lane
+
+import "testing"
+
+func TestShuffled(t *testing.T) {{
+\tfor name := range map[string]int{{{rows}}} {{
+\t\tt.Run(name, func(t *testing.T) {{ panic("no clock") }})
+\t}}
+}}
+"""
+    repo = Repo(tmp_path / "pool", FILES | {"lane/shuffled_test.go": test})
+    repo.append("lane/lane.go", "\n// Laps are whole.\n").commit()
+
+    found = provediff.verify(repo.path, probes=0).findings
+
+    assert [(each.id, each.severity) for each in found] == [("provediff/already-failing", "info")]

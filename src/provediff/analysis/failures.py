@@ -96,6 +96,7 @@ _PASSING_TROUBLE = re.compile(
     r"|certificate |no space left|hash mismatch|checksum mismatch|is not on PATH|machine has no"
 )
 _VOLATILE = (
+    (re.compile(r"(?m)^\s*\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? "), ""),  # as Go's log starts a line
     (re.compile(r"\b0x[0-9a-fA-F]{6,}\b"), "0x…"),
     (re.compile(r"pytest-of-[^/\\]+[/\\]pytest-\d+"), "pytest"),
     (re.compile(r"(?<=<tmp>/tmp)[a-z0-9_]{8}"), "…"),

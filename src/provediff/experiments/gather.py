@@ -1,5 +1,6 @@
 """Asks every question about one project, with the sides running in parallel."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -141,7 +142,7 @@ def _head_tests(
             old_code = _as_evidence(old_code, novelty)
         is_telling = head.outcome not in ("pass", "skip") or old_code.failed or old_code.outcome == "flaky"
         if is_telling or novelty != "old" or test in wanted:
-            was = _observe(before, lineage.origin(test)) if before and head.failed else UNKNOWN
+            was = _observe(before, lineage.origin(test), head) if before and head.failed else UNKNOWN
             if not test.name and old_code.outcome == "missing":
                 old_code = Observation("pass")
             edit = lineage.head_edit(test)
@@ -157,11 +158,20 @@ def _as_evidence(failure: Observation, novelty: Novelty) -> Observation:
     return failure
 
 
-def _observe(trial: Trial, test: TestId) -> Observation:
-    """A file as a whole passes when it loads."""
-    seen = trial.observe(test)
-    loads = not test.name and seen.outcome == "missing" and trial.results
-    return Observation("pass") if loads else seen
+def _observe(before: Trial, test: TestId, on_head: Observation) -> Observation:
+    seen = before.observe(test)
+    if seen.outcome != "missing":
+        return seen
+    if not test.name:
+        return Observation("pass") if before.results else seen  # a file as a whole passes when it loads
+    # Rows that come in a random order, and end their test when one fails, fail under another name each time.
+    table = _table(test)
+    rows = (before.observe(other) for other in before.failing() if _table(other) == table)
+    return next((row for row in rows if row.message == on_head.message), seen)
+
+
+def _table(row: TestId) -> TestId:
+    return TestId(row.file, re.split(r"[/\[]", row.name)[0])
 
 
 def _file_novelty(matrix: Matrix, file: str) -> Novelty:

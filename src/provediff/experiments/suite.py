@@ -13,6 +13,7 @@ from provediff.model.receipt import TestCounts
 from provediff.model.run import Selection, TestResult
 
 _TAIL = 4000
+_SLOW_TO_FAIL_SECONDS = 2
 # Base has to finish with time to spare, or a suite that sits at the limit would fail by chance.
 _CLEARLY_IN_TIME = 0.8
 
@@ -121,8 +122,7 @@ def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
     assert trial.run
     if trial.is_starved:
         # Tests that wait for a server would wait on base as well, and one finding speaks for them all.
-        waiting = {test for test in trial.failing() if trial.observe(test).cause == "service"}
-        trial.results = {test: result for test, result in trial.results.items() if test not in waiting}
+        trial.results = {test: r for test, r in trial.results.items() if not _has_waited(trial, r)}
         _run_nearer(matrix, suite, f"it waits for a server. {trial.run.starved_of}")
         return
     if matrix.was_only_too_long(trial.run, "head"):
@@ -130,6 +130,11 @@ def _after_timeout(matrix: Matrix, suite: HeadSuite) -> None:
     elif _is_stuck(matrix, suite):
         return
     _run_nearer(matrix, suite, f"it takes over {_limit(matrix)}.")
+
+
+def _has_waited(trial: Trial, result: TestResult) -> bool:
+    seen = trial.observe(result.id)
+    return seen.failed and (seen.cause == "service" or result.seconds > _SLOW_TO_FAIL_SECONDS)
 
 
 def _is_stuck(matrix: Matrix, suite: HeadSuite) -> bool:

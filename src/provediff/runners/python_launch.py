@@ -13,7 +13,7 @@ from provediff.formats.locations import strip_escapes
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.runners.base import injected
 
-_SHARED_MODULES = ("__init__", "request", "events", "describe", "canary", "imports", "watching")
+_SHARED_MODULES = ("__init__", "request", "events", "refusals", "describe", "canary", "imports", "watching")
 _WATCH_MODULES = ("__init__", "boot", "start", "recorder", "sources", "strangers", "monitoring", "rewriting")
 _DUPLICATE_NUMBER = re.compile(r" #\d+$")
 _LAST_WORDS = 6

@@ -7,14 +7,27 @@ import os
 from json import JSONEncoder
 from typing import Any
 
+from . import refusals
 from .request import REQUEST
 
 # Both are made before any test can patch `open` or `json`. Unbuffered, as the process may die at any time.
 _STREAM = open(os.path.join(REQUEST.scratch, f"events-{os.getpid()}.jsonl"), "ab", buffering=0)  # noqa: SIM115
 atexit.register(_STREAM.close)
 _ENCODER = JSONEncoder(ensure_ascii=False)
+_SLOW_SECONDS = 2
+_watches_refusals = False
 
 
 def emit(event: str, **fields: Any) -> None:
     line = _ENCODER.encode({"event": event, **fields}) + "\n"
     _STREAM.write(line.encode("utf-8", "replace"))  # a lone surrogate would make the line unreadable
+    if event == "result" and fields.get("outcome") != "pass" and fields.get("seconds", 0) > _SLOW_SECONDS:
+        _watch_refusals()
+
+
+def _watch_refusals() -> None:
+    """Only once a test has been slow to fail, since an audit hook slows all code down."""
+    global _watches_refusals
+    if not _watches_refusals:
+        _watches_refusals = True
+        refusals.watch(emit)
