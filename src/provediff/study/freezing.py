@@ -117,7 +117,7 @@ def count_results(folder: StudyFolder) -> int:
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in table.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{key}.")
