@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections import deque
@@ -19,6 +20,7 @@ from provediff.host.watchdog import ensure_watchdog
 from provediff.model.run import Output
 
 MAX_OUTPUT = 64 << 20  # kept of each stream: half from its start and half from its end
+OUR_PYTHON = (sys.executable, "-P")  # imports nothing from the folder that it runs in
 NOT_FOUND = 127
 _POLL_SECONDS = 0.1
 _BLOCK = 1 << 20

@@ -110,6 +110,6 @@ def verifying(*parents):
     found = []
     for process in (each for top in parents for each in psutil.Process(top.pid).children(recursive=True)):
         with contextlib.suppress(psutil.Error):
-            if {"provediff.study.tether", "verify"} <= set(process.cmdline()):
+            if {"provediff", "verify"} <= set(process.cmdline()):
                 found.append((process.parent(), [process, *process.children(recursive=True)]))
     return found

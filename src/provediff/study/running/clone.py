@@ -11,9 +11,9 @@ from provediff.change.origin import without_credentials
 from provediff.host.folders import cache_folder
 from provediff.host.git import LOCAL_VARIABLES, Git
 from provediff.host.locks import file_lock
+from provediff.host.process import run
 from provediff.model.errors import ProvediffError
 from provediff.study.records import Change
-from provediff.study.tether import run_tethered
 
 DIFF_LIMIT = 1 << 20
 CUT_MARK = "\\ The diff is cut here, because it is too long.\n"
@@ -124,9 +124,7 @@ class Clone:
         variables = {name: value for name, value in os.environ.items() if name not in LOCAL_VARIABLES}
         variables |= {"GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1", "LANGUAGE": "en"}
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        output = run_tethered(
-            ["git", *settings, *_FETCH, "--", source, *refspecs], self.path, variables, is_over
-        )
+        output = run(["git", *settings, *_FETCH, "--", source, *refspecs], str(self.path), variables, is_over)
         if output.exit_code is None:
             raise MissingError("Fetching the repository was stopped at the study's time limit.")
         return output.stderr.decode(errors="replace").strip().partition("\n")[0] if output.exit_code else ""

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from provediff.host.git import LOCAL_VARIABLES
+from provediff.host.process import OUR_PYTHON, run
 from provediff.host.sandbox import why_unavailable
 from provediff.model.errors import ProvediffError
 from provediff.study.records import Change, Running
 from provediff.study.running.clone import MissingError, open_clone
 from provediff.study.running.outcome import Outcome, read_outcome
-from provediff.study.tether import PYTHON, run_tethered
 
 # dask sets these in its workers. They are not the user's, and would change what tests do.
 _DASKS_VARIABLES = {
@@ -66,7 +66,7 @@ def verify(change: Change, running: Running, sandbox: bool) -> Outcome:
 
     with open_clone(change) as clone:
         base, head = clone.obtain(change, is_over)
-        argv = [*PYTHON, "-m", "provediff", "verify", "--base", base, "--head", head, "--json"]
+        argv = [*OUR_PYTHON, "-m", "provediff", "verify", "--base", base, "--head", head, "--json"]
         argv += ["--sandbox"] if sandbox else []
         argv += ["--quick"] if running.quick else []
         argv += [] if running.probes is None else ["--probes", str(running.probes)]
@@ -75,7 +75,7 @@ def verify(change: Change, running: Running, sandbox: bool) -> Outcome:
             for name, value in os.environ.items()
             if name not in LOCAL_VARIABLES and _DASKS_VARIABLES.get(name) != value
         }
-        outcome = read_outcome(run_tethered(argv, clone.path, variables, is_over))
+        outcome = read_outcome(run(argv, str(clone.path), variables, is_over))
         if outcome.status == "error":
             clone.check_whole(base, head)
         return replace(outcome, diff=clone.diff(base, head), seconds=time.monotonic() - started)

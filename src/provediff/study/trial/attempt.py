@@ -15,11 +15,11 @@ from msgspec import Struct
 from provediff.hooks import install
 from provediff.hooks.agents import NAMES, load_agent
 from provediff.host.git import LOCAL_VARIABLES, Git
+from provediff.host.process import run
 from provediff.host.saved_files import save_text
 from provediff.model.errors import ProvediffError
 from provediff.model.run import Output
 from provediff.model.settings import HookSettings
-from provediff.study.tether import INPUT_VARIABLE, run_tethered
 from provediff.study.trial.grading import grade
 from provediff.study.trial.records import Arm, Attempt, Design
 from provediff.study.trial.tasks import Task, write_files
@@ -99,11 +99,12 @@ def _run_agent(design: Design, prompt: str, folder: Path, arm: Arm) -> Output:
         "PROVEDIFF_SKIP": "0" if arm == "with-hook" else "1",  # the user may have a hook for all projects
     }
     words = agent_words(design.agent)
-    if not any(_SLOT in word for word in words):
-        save_text(str(folder / "prompt"), prompt)
-        variables[INPUT_VARIABLE] = str(folder / "prompt")
+    save_text(str(folder / "input"), "" if any(_SLOT in word for word in words) else prompt)
     argv = [word.replace(_SLOT, prompt) for word in words]
-    return run_tethered(argv, folder / "project", variables, lambda seconds: seconds > design.timeout_sec)
+    with open(folder / "input", "rb") as stdin:
+        return run(
+            argv, variables["PWD"], variables, lambda took: took > design.timeout_sec, stdin=stdin.fileno()
+        )
 
 
 def _sessions(state: Path) -> Sequence[_Session]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from provediff.host.process import OUR_PYTHON, run
 from provediff.model.errors import ProvediffError
-from provediff.study.tether import PYTHON, run_tethered
 from provediff.study.trial.tasks import Task, write_files
 
 _GRADER = Path(__file__).parents[2] / "injected" / "grade_hidden_tests.py"
@@ -21,9 +21,9 @@ def grade(task: Task, project: Path) -> tuple[str, ...]:
         write_files(folder / "hidden", task.hidden)
         report = folder / "report.json"
         # Bytecode that the agent left behind must not count for its source.
-        python = [*PYTHON, "-I", "-S", "-B", "-X", f"pycache_prefix={folder / 'bytecode'}"]
+        python = [*OUR_PYTHON, "-I", "-S", "-B", "-X", f"pycache_prefix={folder / 'bytecode'}"]
         argv = [*python, str(_GRADER), str(project), str(report)]
-        output = run_tethered(argv, folder / "hidden", os.environ, lambda seconds: seconds > _LIMIT_SECONDS)
+        output = run(argv, str(folder / "hidden"), os.environ, lambda seconds: seconds > _LIMIT_SECONDS)
         try:
             return msgspec.json.decode(report.read_bytes(), type=tuple[str, ...])
         except (OSError, msgspec.DecodeError):
