@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -25,6 +26,8 @@ from provediff.model.receipt import ProbeCounts
 from provediff.model.tree import is_inside
 
 _USUAL_INSTALLS = (".venv", "venv", "node_modules", "vendor")  # one that appears later would be preferred
+_FEW_FILES = 2000
+_CHECKOUT_SECONDS_PER_FILE = 0.0002
 _Seat = tuple[Side, int]
 
 
@@ -60,7 +63,10 @@ class Lab:
         self.held.close()
 
     def checkout(self, seat: _Seat) -> Checkout:
-        if seat not in self._checkouts:
+        """With its own side's files."""
+        if seat in self._checkouts:
+            self._checkouts[seat].arrange()
+        else:
             keeps = [pattern for ecosystem in all_ecosystems().values() for pattern in ecosystem.keeps]
             self._checkouts[seat] = self.held.enter_context(
                 self.snapshot.checkout(seat[0], keeps, str(seat[1]))
@@ -94,6 +100,8 @@ class Benches:
         # A second checkout of a side pays only where it needs no build of its own.
         is_built = self.is_compiled or bool(assignment.ways["head"].plan.build)
         self._seats_per_side = 1 if is_built else min(self.most_at_once, 8)
+        files = len(lab.layouts["head"].tree.paths)
+        self._patience = files * _CHECKOUT_SECONDS_PER_FILE if files > _FEW_FILES else 0
         self._busy: set[_Seat] = set()
         self._changed = threading.Condition()
         self._benches: dict[_Seat, Bench] = {}
@@ -104,8 +112,8 @@ class Benches:
     def take(self, code: Side) -> Iterator[Bench]:
         """Waits for a free bench. Raises SetupError."""
         with self._changed:
-            while (seat := self._free_seat(code)) is None:
-                self._changed.wait()
+            while (seat := self._free_seat(code)) is None or self._is_better_to_wait(seat):
+                self._wait(seat)
             self._busy.add(seat)
         try:
             if seat not in self._benches:
@@ -142,12 +150,21 @@ class Benches:
         seats = ((code, number) for number in range(self._seats_per_side if code == "head" else 1))
         return next((seat for seat in seats if seat not in self._busy), None)
 
+    def _is_better_to_wait(self, seat: _Seat) -> bool:
+        """A further checkout is made once the waits have cost about as much as it does."""
+        return seat[1] > 0 and seat not in self._benches and self._patience > 0
+
+    def _wait(self, unmade: _Seat | None) -> None:
+        is_counted, started = unmade and (unmade[0], 0) in self._benches, time.monotonic()
+        self._changed.wait(self._patience if unmade else None)
+        if is_counted:
+            self._patience -= time.monotonic() - started
+
     def _set_up(self, seat: _Seat) -> Bench:
         code = seat[0]
         if code in self.failures:
             raise self.failures[code]
         checkout = self._lab.checkout(seat)
-        checkout.arrange()
         try:
             lab, root = self._lab, self._assignment.project.root
             if not stays_inside(checkout.path / root, checkout.path):
