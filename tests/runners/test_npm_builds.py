@@ -117,3 +117,18 @@ def test_a_build_step_is_written_for_cmd_on_windows(monkeypatch):
     assert plan(files, "libs/app").groundwork[0] == (
         r'set "PATH=%CD%\..\low\node_modules\.bin;%PATH%" && cd "..\low" && set "MODE=x" && make-low'
     )
+
+
+@pytest.mark.parametrize(
+    ("test", "steps"), [('spawn("bin/till.js")', ("(make-till) || exit 0",)), ('import "./sum.js"', ())]
+)
+def test_a_command_that_tests_start_is_built_first(test, steps):
+    scripts = {"test": "vitest", "build": "make-till"}
+    files = {
+        ".gitignore": "dist/\n",
+        "package.json": json.dumps({"name": "till", "bin": {"till": "./bin/till.js"}, "scripts": scripts}),
+        "bin/till.js": 'import "../dist/cli.js";',
+        "sum.js": "",
+        "a.test.js": test,
+    }
+    assert plan(files).groundwork == steps

@@ -69,6 +69,21 @@ class _Groundwork:
         if is_built and self._calls(root, "build"):
             yield from self._dependencies(root, for_a_build=True)
             yield from self._build(root)
+        elif has_script and not self._builds_itself and self._tests_start_an_unbuilt_command(root):
+            yield from (f"({step}) || exit 0" for step in self._build(root))  # the other tests need none
+
+    def _tests_start_an_unbuilt_command(self, root: str) -> bool:
+        named = manifest(self._tree, root).get("bin")
+        declared = named.values() if isinstance(named, dict) else [named]
+        commands = {posixpath.normpath(each) for each in declared if isinstance(each, str)}
+        unbuilt = [each for each in commands if self._needs_output(resolve(root, each))]
+        tests = (read_text(self._tree, path) for path in self._sources(root) if _TEST_PATH.search(path))
+        return bool(unbuilt) and any(posixpath.basename(each) in text for text in tests for each in unbuilt)
+
+    def _needs_output(self, file: str) -> bool:
+        modules = (each for each in _RELATIVE_IMPORT.findall(read_text(self._tree, file)) if each[0] == ".")
+        paths = (file, *(resolve(posixpath.dirname(file), module) for module in modules))
+        return any(not self._exists(path) and self._is_ignored(path) for path in paths)
 
     def _dependencies(self, user: str, for_a_build: bool) -> Iterator[str]:
         package = manifest(self._tree, user)

@@ -10,6 +10,7 @@ from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.known.node import discovery, manifests
 from provediff.ecosystems.known.node.copied_packages import STORES, must_be_copied, packages_in
 from provediff.ecosystems.known.node.install import Install
+from provediff.ecosystems.known.node.stand_in import stand_in_folders
 from provediff.ecosystems.layout import upwards
 from provediff.ecosystems.links import Relocation, entries, is_link, link, remove, stays_inside
 from provediff.model.project import Environment, Project
@@ -50,6 +51,7 @@ def attach_install(install: Install, request: SetupRequest, projects: Sequence[P
     runtime = install.runtime
     if os.path.realpath(shutil.which("node") or "") != runtime.program:
         path.append(runtime.folder)
+    path += stand_in_folders(request, runtime)
     readable = _readable([install.source / place for place in places], request) if request.sandboxed else ()
     return Environment(
         install.origin,
