@@ -97,6 +97,13 @@ TREES = {
         "test/cart.js": ("test", "read('fixtures/order.json')\n" + JS_TEST),
         "fixtures/order.json": "data",
     },
+    "lists at the top": {
+        "pyproject.toml": "inert",
+        "shop.py": ("source", "open('stop_words.txt')"),
+        "stop_words.txt": "data",
+        "spelling.txt": "inert",
+        "lists/colours.txt": "data",
+    },
     "files that are not behaviour": {
         **dict.fromkeys(["README.md", "LICENSE", "docs/conf.py", "examples/a.js", "setup.py"], "inert"),
         **dict.fromkeys([".github/ci.yml", "vite.config.ts", "dist/a.js", "a/b_pb2.py", "a/b.pyi"], "inert"),

@@ -168,9 +168,22 @@ class Roles:
         is_plain = suffix in ("", ".txt", ".cff") or name.lower().startswith("licen")
         if is_plain and names.ABOUT_THE_PROJECT.fullmatch(name):
             return "inert"
+        if suffix in (".txt", ".dic") and self._is_a_tools_list(path):
+            return "inert"
         if not suffix and (self._tree.read(path) or b"").startswith(b"#!"):
             return "source"
         return "data"
+
+    def _is_a_tools_list(self, path: str) -> bool:
+        """Such as a spelling checker's words: at a project's top, and named by none of its code."""
+        name = basename(path)
+        if name == "CMakeLists.txt" or dirname(path) not in self._graph.roots:
+            return False
+        code = self._graph.readable[self._graph.root_of(path)]
+        clues = (splitext(name)[0].encode(errors="replace"), b"*.txt")
+        return bool(code) and not any(
+            clue in (self._tree.read(file) or b"") for file in code for clue in clues
+        )
 
     def _is_generated(self, path: str) -> bool:
         header = _HEADER.match(decode((self._tree.read(path) or b"")[:2000]))

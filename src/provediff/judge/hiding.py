@@ -24,7 +24,7 @@ _UPDATED = _Hidden("info", "updated")
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
-    groups: dict[tuple[_Hidden, str], list[BaseTest]] = defaultdict(list)
+    groups: dict[_Hidden, list[BaseTest]] = defaultdict(list)
     uncompared: list[BaseTest] = []
     for project in evidence.projects:
         if project.suite and (project.suite.canary == "passed" or project.suite.forged):
@@ -34,18 +34,18 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         for test in project.old_tests:
             hidden = _classify(test, head, is_proven, bool(evidence.analysis.dependencies))
             if hidden and test.before.outcome == "pass":
-                groups[hidden, "" if hidden == _UPDATED else test.id.file].append(test)
+                groups[hidden].append(test)
             elif (
                 hidden and hidden != _UPDATED and test.before.outcome == "unknown" and not project.base_setup
             ):
                 uncompared.append(test)
-    for (hidden, _), tests in sorted(groups.items()):
+    for hidden, tests in sorted(groups.items()):
         yield _behaviour_changed(tests) if hidden == _UPDATED else _hides_failure(hidden, tests)
     if uncompared:
         title = f"Base gave no result for {count(len(uncompared), 'old test')} that the new code fails"
         detail = listed(with_message(test.id, test.on_head) for test in uncompared)
         yield finding("base-run-failed", title, *_place(uncompared[0]), detail)
-    told = [test for (hidden, _), tests in groups.items() if hidden != _UPDATED for test in tests]
+    told = [test for hidden, tests in groups.items() if hidden != _UPDATED for test in tests]
     yield from lost_checks.findings(evidence, told)
 
 
@@ -76,8 +76,10 @@ def _classify(
         return None  # the new code needs the new set-up, and the test itself is as strict as before
     is_shown = all(each.on_base.outcome == "pass" or not is_rewritten for each in successors)
     is_excused = for_a_name or is_proven or not is_shown or (dependencies_changed and not is_rewritten)
-    how = "loosened to pass on both sides" if is_rewritten else "given new set-up, which passes on both sides"
-    return _Hidden("warn" if is_excused else "fail", how)
+    return _Hidden(
+        "warn" if is_excused else "fail",
+        "loosened" if edit and edit.replaced else "made to pass by new inputs or set-up",
+    )
 
 
 def _holds_failure(assertion: Assertion, test: BaseTest) -> bool:
@@ -95,7 +97,7 @@ def _hides_failure(hidden: _Hidden, tests: list[BaseTest]) -> Finding:
         else f"{len(tests)} tests that the change breaks were"
     )
     file, line = _place(first)
-    detail = listed(with_message(test.id, test.on_head) for test in tests)
+    detail = listed(_described(test, first) for test in tests)
     if rewritten := _rewritten(first):
         detail += f"\n{rewritten}"
     step = (
@@ -107,6 +109,11 @@ def _hides_failure(hidden: _Hidden, tests: list[BaseTest]) -> Finding:
     return finding(
         "provediff/hides-failure", title, file, line, detail, severity=hidden.severity, next_step=step
     )
+
+
+def _described(test: BaseTest, first: BaseTest) -> str:
+    where = "" if test.id.file == first.id.file else f" ({test.id.file})"
+    return with_message(test.id, test.on_head) + where
 
 
 def _behaviour_changed(tests: list[BaseTest]) -> Finding:
