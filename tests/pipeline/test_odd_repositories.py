@@ -72,10 +72,11 @@ def without_large_files(library):
     return clone(library.commit(), "--filter=blob:limit=4k", "--no-checkout")
 
 
-def test_a_clone_without_a_large_image_is_verified_and_says_so(tmp_path, verify):
-    receipt = verify(without_large_files(Library(tmp_path, {POSTER: LARGE}).fix().prove()))
+@pytest.mark.parametrize("name", [POSTER, "docs/site/bundle.js"])
+def test_a_clone_without_a_large_image_or_a_sites_script_is_verified_and_says_so(tmp_path, verify, name):
+    receipt = verify(without_large_files(Library(tmp_path, {name: LARGE}).fix().prove()))
     assert is_proven(receipt)
-    assert POSTER in receipt.not_checked[0]
+    assert name in receipt.not_checked[0]
 
 
 def test_an_absent_image_that_no_code_names_excuses_no_regression(tmp_path, verify):

@@ -24,7 +24,9 @@ _FIXES = {
 
 
 def refuse_absent_code(change: Change) -> None:
-    if needed := [path for path in change.absent if _is_code_or_settings(path)]:
+    """Code among the docs and examples, such as a site's bundled script, can be done without."""
+    used = (path for path in change.absent if path.partition("/")[0].lower() not in names.ASIDE_FOLDERS)
+    if needed := [path for path in used if _is_code_or_settings(path)]:
         raise missing_content(needed)
 
 

@@ -161,3 +161,12 @@ def test_a_new_version_in_a_file_with_windows_line_ends_needs_a_new_build():
         BuildInputs(MemoryTree({"VERSION": text}), "").likely() for text in ("1.0\r\n", "1.1\r\n")
     )
     assert first != second
+
+
+@pytest.mark.parametrize(("recipe", "count"), [("uv sync", 0), ("uv sync --all-extras", 8)])
+def test_many_integrations_are_installed_only_if_the_project_itself_installs_them_all(recipe, count):
+    names = [f"cloud{letter}" for letter in "abcdefgh"]
+    extras = "[project.optional-dependencies]\n" + "".join(f'{name} = ["{name}"]\n' for name in names)
+    tree = MemoryTree({"pyproject.toml": PROJECT + extras, "Makefile": f"install:\n\t{recipe}\n"})
+    chosen = Declarations(tree, discover(tree)[0]).select("3.11.0", lambda root: "", lambda: set(names))
+    assert len(chosen.inferred) == count

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Set
 from functools import cached_property
+from posixpath import dirname
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ _TOOL = re.compile(
 )
 _TEST_FILE = re.compile(r"(^|/)(tests?/.*|test_[^/]*|[^/]*_test|conftest)\.py$")
 _IMPORTED = re.compile(r"""\n *(?:from|import) (\w+)|importorskip\(\s*["'](\w+)""")
+_RECIPE = re.compile(r"(^|/)(Makefile|[Jj]ustfile|noxfile\.py)$|^\.github/workflows/")
 _FEW_EXTRAS = 6  # a library with more of them has integrations, which would take gigabytes together
 
 
@@ -134,8 +136,16 @@ class Declarations:
         names = [name for name in units if name and name not in have and name not in self.names]
         by_tests = [name for name in names if may_provide(name, self.imported_by_tests)]
         by_source = [name for name in names if name not in by_tests and may_provide(name, imports())]
-        wanted = by_tests + (by_source if len(by_source) <= _FEW_EXTRAS else [])
+        wanted = by_tests + (
+            by_source if len(by_source) <= _FEW_EXTRAS or self._installs_all_extras() else []
+        )
         return [need for name in wanted for need in units[name]]
+
+    def _installs_all_extras(self) -> bool:
+        """Whether the project's own recipes do, so that its tests may count on them."""
+        recipes = (path for path in self.tree.paths if _RECIPE.search(path))
+        own = (path for path in recipes if path.startswith(".github/") or dirname(path) in self.tops)
+        return any("--all-extras" in read_text(self.tree, path) for path in own)
 
 
 def _for_tests(declared: Declared) -> Iterator[Need]:
