@@ -135,4 +135,4 @@ def test_rubylib_does_not_bring_your_own_code_into_a_bundle(gem, monkeypatch):
     gem.write({"glazes/glaze.rb": "COATS = 1\n"}).commit()
     spec = 'require "glaze"\nRSpec.describe("Glaze") { it("coats") { expect(COATS).to eq(2) } }\n'
     gem.write({"glazes/glaze.rb": "COATS = 2\n", "spec/glaze_spec.rb": spec})
-    assert [verdict for verdict, _ in verify(gem)[2].values()] == ["proven"]
+    assert [verdict for verdict, _ in verify(gem)[2].values()] == ["proves-change"]

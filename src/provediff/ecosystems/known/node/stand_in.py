@@ -23,7 +23,7 @@ def stand_in_folders(request: SetupRequest, runtime: Runtime) -> list[str]:
         return []
     folder = request.cache / "managers"
     remove(folder)
-    folder.mkdir()
+    folder.mkdir(parents=True)
     script = folder / "script_runner.cjs"
     script.write_bytes(files("provediff").joinpath("injected", "node", script.name).read_bytes())
     command = shlex.join([runtime.program, str(script), name])
