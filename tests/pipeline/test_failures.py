@@ -191,3 +191,17 @@ def test_python_tests_that_swallow_a_refusal_and_fail_slowly_are_stopped_too(tmp
 
     assert findings(receipt) == {"no-test-results": "warn"}
     assert "Redis" in receipt.findings[0].detail
+
+
+def test_new_inputs_that_hide_one_break_in_two_files_are_one_finding(tmp_path):
+    other = "import unittest\nfrom lending.fines import fine\n\nclass T(unittest.TestCase):\n"
+    other += "    def test_free(self):\n        days = 2\n        self.assertEqual(fine(days), 0)\n"
+    files = {"tests/test_a.py": other, "tests/test_b.py": other.replace("test_free", "test_grace")}
+    repo = Library(tmp_path, files).edit(SOURCE, "days > 3", "days > 1")
+    for file in files:
+        repo.edit(file, "days = 2", "days = 1")
+
+    (hidden,) = (each for each in repo.verify().findings if each.id == "provediff/hides-failure")
+
+    assert hidden.severity == "fail"
+    assert hidden.title == "2 tests that the change breaks were made to pass by new inputs or set-up"
