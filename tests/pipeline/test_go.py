@@ -115,3 +115,13 @@ func TestShuffled(t *testing.T) {{
     found = provediff.verify(repo.path, probes=0).findings
 
     assert [(each.id, each.severity) for each in found] == [("provediff/already-failing", "info")]
+
+
+def test_the_canary_survives_tests_that_reset_the_flags_and_the_environment(repo):
+    body = 'func TestReset(*testing.T) {\n\tflag.CommandLine = flag.NewFlagSet("", 0)\n\tos.Clearenv()\n}\n'
+    repo.write({"lane/a_test.go": f'package lane\n\nimport (\n\t"flag"\n\t"os"\n\t"testing"\n)\n\n{body}'})
+    (repo.path / "gala/gala_test.go").write_text(FILES["gala/gala_test.go"] + body.replace("Reset", "Gala"))
+    repo.edit("gala/gala_test.go", '"fmt"', '"flag"\n\t"fmt"\n\t"os"\n\t"testing"')
+    receipt = verify(repo)
+
+    assert (receipt.findings, receipt.not_checked) == ((), ())
