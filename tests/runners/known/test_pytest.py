@@ -272,3 +272,14 @@ def test_a_run_that_ends_early_is_not_finished_and_says_why(tmp_path, files, pro
     report = run(tmp_path, GREEN | files).report
     assert not report.finished
     assert problem in report.problem
+
+
+def test_a_failure_that_pytest_cannot_describe_does_not_end_the_run(tmp_path):
+    conftest = "import pytest\n\npytest.Function.repr_failure = lambda *args: next(iter(()))\n"
+    tests = "def test_one():\n    raise OSError('no gas')\n\n\ndef test_two():\n    assert True\n"
+    report = run(tmp_path, {"tests/conftest.py": conftest, "tests/test_a.py": tests}).report
+    assert [(result.outcome, result.message) for result in report.results] == [
+        ("fail", "OSError: no gas"),
+        ("pass", ""),
+    ]
+    assert (report.finished, report.canary) == (True, "failed")

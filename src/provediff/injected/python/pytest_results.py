@@ -78,7 +78,9 @@ class Results:
         calls = self._calls
         outcome = yield
         if outcome.excinfo:
-            return
+            if not raised or not _may_be_mended(outcome.excinfo[1], raised.value):
+                return
+            outcome.force_result(_plain_report(item, call.when, raised.value))
         report = outcome.get_result()
         retried = self._calls != calls  # some plug-ins run the test again from inside this hook
         if raised and not isinstance(raised.value, _NOT_FAILURES) and not (retried and report.passed):
@@ -94,6 +96,18 @@ class Results:
         if not _is_subtest(report):
             self._reports[:] = [old for old in self._reports if old.when != report.when or _is_subtest(old)]
         self._reports.append(report)
+
+
+def _may_be_mended(trouble: BaseException, raised: BaseException) -> bool:
+    """Whether a test failed, and describing that failure is what would end the run."""
+    is_a_stop = isinstance(trouble, pytest.exit.Exception) or not isinstance(trouble, Exception)
+    return not is_a_stop and not isinstance(raised, _NOT_FAILURES)
+
+
+def _plain_report(item: Any, when: Any, error: BaseException) -> Any:
+    from _pytest.reports import TestReport  # public only since pytest 7
+
+    return TestReport(item.nodeid, item.location, {}, "failed", failure(error)["message"], when)
 
 
 def _is_subtest(report: Any) -> bool:
