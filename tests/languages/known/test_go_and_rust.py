@@ -174,3 +174,8 @@ def test_damaged_files_and_output_are_read_without_raising(at, noise):
         assert all(piece.span.end <= len(damaged) for piece in outline(path, damaged).pieces)
     assert not read_output(noise.encode()).binaries
     assert not read_events(noise.encode(), b"").packages
+
+
+def test_the_methods_of_a_checker_are_assertions_in_go():
+    text = "package a\nfunc TestA(t *testing.T) {\nr := require.New(t)\nr.NoError(F())\nw.Contains(1)\n}\n"
+    assert [check.text for check in outline("a_test.go", text).pieces[-1].assertions] == ["r.NoError(F())"]

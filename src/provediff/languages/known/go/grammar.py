@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from provediff.syntax.grammar import Grammar, kinds
 from provediff.syntax.literals import number, unescape
-from provediff.syntax.tree import Node
+from provediff.syntax.tree import Node, Source
 
 FUNCTIONS = kinds("function_declaration method_declaration")
 SPECS = kinds("import_spec const_spec var_spec type_spec type_alias")
@@ -13,6 +14,8 @@ _NAMED = SPECS | kinds("parameter_declaration variadic_parameter_declaration fun
 _FAILS = kinds("Error Errorf Fatal Fatalf Fail FailNow")
 _NOT_A_TEST = kinds("fmt errors log slog http status xerrors")  # they have an Error or a Fatal too
 _LIBRARIES = kinds("assert require is qt must")
+_NOT_CHECKS = kinds("Run Helper Cleanup Log Logf Skip Parallel Patch Setenv")  # quicktest's holds a `T`
+_CHECKER = re.compile(r"\b(\w++)\s*+:?=\s*+(?:assert|require|is|qt)\.New\(")
 _CHECK = re.compile(r"(assert|Assert|require|Expect)([A-Z]\w*)?")
 _SUITE_CHECK = re.compile(r"(Not|No)?(Equal\w*|Nil|Error\w*|Contains|Empty|Zero|Panics)f?|True|False|Len")
 
@@ -93,8 +96,15 @@ class GoGrammar(Grammar):
             or _CHECK.fullmatch(name)
             or re.match(r"(\w+\.)?(Expect|Eventually|Require|Assert)\(", owner)
             or (owner in ("s", "suite") and _SUITE_CHECK.fullmatch(name))
+            or (owner in _checkers(node.source) and name not in _NOT_CHECKS)
         )
         return [node] if is_check else ()
+
+
+@lru_cache(maxsize=2)
+def _checkers(source: Source) -> frozenset[str]:
+    """Variables whose methods are assertions, as after `r := require.New(t)`."""
+    return frozenset(_CHECKER.findall(source.text(0, len(source.content))))
 
 
 def _fails(statement: Node) -> bool:
