@@ -10,6 +10,8 @@ from provediff.syntax.alignment import differences
 from provediff.syntax.rules import Link
 from provediff.syntax.statements import Reading, Statement
 
+_SEE_LOCALS = frozenset({"locals", "vars", "eval", "exec", "query", "f_locals"})
+
 
 class StatementChange(NamedTuple):
     """A run of statements, and the run that replaced it. Either may be empty.
@@ -25,7 +27,7 @@ class StatementChange(NamedTuple):
 def statement_changes(old: Reading, new: Reading) -> list[StatementChange]:
     if not new.source.content.strip():
         return []
-    dropped = _harmless_deletions(old, new)
+    dropped = _harmless_deletions(old, new).union(_unread_locals_gone(old, new))
     scopes: defaultdict[str, tuple[list[Statement], list[Statement]]] = defaultdict(lambda: ([], []))
     for side, reading in enumerate((old, new)):
         for statement in reading.statements:
@@ -86,6 +88,24 @@ def _harmless_deletions(old: Reading, new: Reading) -> set[Statement]:
         if is_harmless:
             dropped.add(statement)
     return dropped
+
+
+def _unread_locals_gone(old: Reading, new: Reading) -> Iterator[Statement]:
+    kept = {(statement.owner, name) for statement in new.statements for name, _ in statement.words[:2]}
+    for statement in old.statements:
+        name = old.rules.plain_local(statement.node) if statement.is_local else ""
+        # A name with an underscore is how code says that it reads a field for the effect.
+        if name and name[0] != "_" and (statement.owner, name) not in kept and _is_unread(name, statement):
+            yield statement
+
+
+def _is_unread(name: str, statement: Statement) -> bool:
+    top = statement
+    while top.is_local and top.parent:
+        top = top.parent
+    words = re.findall(r"[\w$]+", top.node.text)
+    own = re.findall(r"[\w$]+", statement.node.text)
+    return words.count(name) == own.count(name) and _SEE_LOCALS.isdisjoint(words)
 
 
 def _may_override(name: str, bases: tuple[str, ...], old: Reading, members: dict[str, set[str]]) -> bool:

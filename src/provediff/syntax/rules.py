@@ -73,6 +73,10 @@ class SourceRules:
         """Parameters, fields and other names that outside code can use, besides `definition`'s."""
         return ()
 
+    def plain_local(self, statement: Node) -> str:
+        """The variable that this sets to a literal, a name or a field, if that is all it does."""
+        return ""
+
     def suppression(self, node: Node) -> str:
         """The kind of suppression that this code is, if any."""
         return ""

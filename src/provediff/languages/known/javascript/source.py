@@ -155,6 +155,13 @@ class JavaScriptRules(SourceRules):
         )
         return [*names, *modules.keys(value), *(parameter.text for parameter in parameters)]
 
+    def plain_local(self, statement: Node) -> str:
+        variable = _variable(statement) if statement.type in DECLARATIONS else None
+        if not variable:
+            return ""
+        name, value = variable
+        return name if self.grammar.literal(value) or re.fullmatch(r"[\w$]+(\.[\w$]+)?", value.text) else ""
+
     def suppression(self, node: Node) -> str:
         if node.type != "predefined_type" or node.text != "any":
             return ""

@@ -124,6 +124,12 @@ class PythonRules(SourceRules):
             return [left.text_of("attribute")]
         return [] if is_local else [name.text for name in targets(left)]
 
+    def plain_local(self, statement: Node) -> str:
+        assignment = assignment_of(statement)
+        left, value = (assignment.get("left"), assignment.get("right")) if assignment else (None, None)
+        is_plain = value and (self.grammar.literal(value) or re.fullmatch(r"\w+(\.\w+)?", value.text))
+        return left.text if left and left.type == "identifier" and is_plain else ""
+
     def detects_tests(self, node: Node) -> bool:
         parent = node.parent
         if node.type == "identifier":
@@ -201,6 +207,24 @@ def _is_inert_assignment(assignment: Node) -> bool:
         return _is_version(value) or (name == "__version__" and value.type == "string")
     if assignment.text_of("type").rpartition(".")[2] == "TypeAlias":
         return True
-    if value.type == "subscript" and assignment.parent.parent.type == "module":
-        return last_name(value.get("value")) in _TYPE_FORMS
-    return value.type == "call" and last_name(value) in _TYPE_MAKERS
+    if value.type == "call":
+        return last_name(value) in _TYPE_MAKERS
+    return assignment.parent.parent.type == "module" and _is_type(value)
+
+
+def _is_type(value: Node) -> bool:
+    """`Optional[A]`, or a union such as `Literal["a"] | A`. Flags and sets are joined by `|` too."""
+    members, waiting = [], [value]
+    while waiting:
+        node = waiting.pop()
+        if node.type == "parenthesized_expression" or node.text_of("operator") == "|":
+            waiting += node.parts
+        else:
+            members.append(node)
+    # Nothing but a type can be joined with one of these.
+    return any(
+        last_name(member.get("value")) in _TYPE_FORMS
+        if member.type == "subscript"
+        else len(members) > 1 and member.type == "none"
+        for member in members
+    )
