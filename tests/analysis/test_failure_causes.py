@@ -20,6 +20,8 @@ from provediff.model.run import Place
         ("Error: connect ECONNREFUSED 127.0.0.1:6379", "", "service"),
         ("Error: spawn ffmpeg ENOENT", "", "program"),
         ("KeyError: 'API_KEY'", "os.environ['API_KEY']", "variable"),
+        ("Error: A key must be provided as an argument or an environment variable", "", "variable"),
+        ("TSError: test/a.test.ts:2:9 - error TS2554: Expected 1 arguments, but got 2.", "", "name"),
         ("KeyError: 'USD'", "rates['USD']", "behaviour"),
     ],
 )

@@ -21,8 +21,9 @@ _SURELY_MISSING = re.compile(
 )
 # Go, Rust, Java and Kotlin reject a test for a name or a signature, never for the answer that code gives.
 _DOES_NOT_COMPILE = re.compile(r"(?:\S.*\.(?:go|rs|java|kt):\d+: )?does not compile: ")
-# Nor do those of C#, Dart and Swift.
+# Nor do those of C#, Dart, Swift and TypeScript.
 _REJECTED = re.compile(
+    r"(?:TSError: )?\S+ - error TS2\d{3}: |"
     r"error CS\d{4}: |error: (?:cannot|no such module|extra arg|missing arg|incorrect arg|.* has no member)"
     r"|error: .*(?:is inaccessible due to|call that takes no arguments|not marked with|must be unwrapped)"
     r"|Error: (?:\w+ not found: '|Undefined name '|Error when reading '|No named parameter with"
@@ -66,7 +67,8 @@ _MACHINE: tuple[tuple[Cause, re.Pattern[str]], ...] = (
     (
         "variable",
         re.compile(
-            r"(?i:(?:missing|invalid|unset|required|set the)\b.{0,60}\b(?:environment|env) var"
+            r"(?i:(?:missing|invalid|unset|required|set the|must be (?:provided|given))\b"
+            r".{0,60}\b(?:environment|env) var"
             r"|(?:environment|env) var.{0,80}\b(?:not (?:set|found|defined)|missing|required|must be set))"
             r"|\b[A-Z][A-Z0-9_]{2,}\b['\"`]? (?:is not set|must be set|is unset)"
         ),
