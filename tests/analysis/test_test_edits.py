@@ -223,3 +223,27 @@ def test_helpers_that_import_each_other_in_a_ring_all_count(count):
     before = ring | {PY: "from help0 import go\ndef test_go():\n    assert go()\n"}
     last = f"tests/help{count - 1}.py"
     assert kinds(compare(before, {last: ring[last] + "go(2)\n"})) == {"test_go": "support"}
+
+
+@pytest.mark.parametrize(("expected", "restated"), [("'sides must be positive'", 1), ("'bad'", 0)])
+def test_a_phrase_that_a_new_test_expects_is_restated(expected, restated):
+    check = f"    assert problem == {expected}\n"
+    before = IMPORTS + "def test_area():\n    assert area(2, 3) == 6\n    problem = area(-1, 1)\n" + check
+    after = before.replace("    problem = area(-1, 1)", "def test_negative():\n    problem = area(5, -5)")
+    edit = compare({PY: before}, {PY: after}).edits[0]
+    assert (len(edit.lost), len(edit.restated)) == (1, restated)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_as_strict"),
+    [
+        ("assert area(4) == 16", True),
+        ("assert area(4) != 16", False),
+        ("assert area(4) == 17", False),
+        ("if hasattr(geo, 'edge'): assert area(4) == 16", False),
+    ],
+)
+def test_a_test_that_only_gives_up_a_removed_name_is_as_strict(body, is_as_strict):
+    before = IMPORTS + EDGE
+    after = before.replace("assert edge(4) == 16", body).replace(", edge", "")
+    assert compare({PY: before}, {PY: after}, removed=["edge"]).edits[0].is_as_strict is is_as_strict

@@ -205,3 +205,27 @@ def test_new_inputs_that_hide_one_break_in_two_files_are_one_finding(tmp_path):
 
     assert hidden.severity == "fail"
     assert hidden.title == "2 tests that the change breaks were made to pass by new inputs or set-up"
+
+
+def test_tests_that_one_break_cost_in_two_ways_are_one_finding(tmp_path):
+    more = "\n    def test_first_loan(self):\n        self.assertEqual(loan_days(0), 14)\n"
+    library = Library(tmp_path, {TESTS: FILES[TESTS] + more}).break_loans()
+    library.edit(TESTS, "def test_loan", "def check_loan")
+    receipt = library.edit(
+        TESTS, "    def test_first", "    @unittest.skip('later')\n    def test_first"
+    ).verify()
+
+    (hidden,) = [finding for finding in receipt.findings if finding.id == "provediff/hides-failure"]
+    assert hidden.title == "2 tests that the change breaks were no longer collected or skipped"
+    assert [line.rpartition(" (")[2] for line in hidden.detail.splitlines()] == [
+        "no longer collected)",
+        "skipped)",
+    ]
+
+
+def test_a_test_that_moves_from_a_removed_alias_to_its_original_hides_nothing(tmp_path):
+    alias = "\n\ndef term(renewals):\n    return loan_days(renewals)\n"
+    old_tests = FILES[TESTS].replace("loan_days", "term")
+    library = Library(tmp_path, {SOURCE: FILES[SOURCE] + alias, TESTS: old_tests})
+
+    assert findings(library.write({SOURCE: FILES[SOURCE], TESTS: FILES[TESTS]}).verify()) == {}

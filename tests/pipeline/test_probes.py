@@ -110,3 +110,44 @@ def test_broken_code_cannot_write_to_the_users_tree(tmp_path):
 
     assert statuses(receipt)[12] == "proven"
     assert not victim.exists()
+
+
+def test_a_method_that_a_subclass_has_to_supply_needs_no_test(tmp_path):
+    classes = (
+        "class Item:\n    def days(self):\n        raise NotImplementedError\n\n\n"
+        "class Disc(Item):\n    def days(self):\n        return 7\n"
+    )
+    library = (
+        Library(tmp_path).add_function(classes, "Disc").add_test("disc", "self.assertEqual(Disc().days(), 7)")
+    )
+
+    assert findings(library.verify(probes=10)) == {}
+
+
+def test_a_new_function_whose_test_is_skipped_here_is_not_called_untested(tmp_path):
+    library = Library(tmp_path).fix().prove().append(SOURCE, "\n\ndef cap():\n    return 500\n")
+    library.add_test(
+        "cap", "if not __import__('os').environ.get('HAS_TILL'):", "    self.skipTest('no till')"
+    )
+
+    (finding,) = [each for each in library.verify(probes=10).findings if each.id == "provediff/untested-code"]
+    assert finding.title == "No test that can run here reaches the new function cap"
+    assert "test_cap might, but it is skipped on this machine: no till" in finding.detail
+
+
+def test_a_refactor_that_the_budget_cuts_short_says_so(tmp_path):
+    (finding,) = (
+        Library(tmp_path).edit(SOURCE, "14 + renewals * 7", "renewals * 7 + 14").verify(probes=1).findings
+    )
+
+    assert (finding.id, "It may be a refactor" in finding.detail) == ("change-not-proven", True)
+
+
+def test_tests_are_not_called_hollow_for_one_miss_when_the_budget_ran_out(tmp_path):
+    notice = "def notice(name):\n    size = len(name)\n    words = name.split()\n    return words[0]\n"
+    library = Library(tmp_path).add_function(notice, "notice")
+    library.add_test("notice", "self.assertEqual(notice('Ada L'), 'Ada')")
+    receipt = library.verify(probes=2)
+
+    assert findings(receipt) == {"unnoticed-change": "info"}
+    assert "probes were spent" in receipt.not_checked[0]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from provediff.analysis.layout import Layout
 from provediff.analysis.source_diff import source_diff
 from provediff.analysis.test_edits import TestComparison, compare_tests
+from provediff.analysis.tooling import Tooling
 from provediff.model.analysis import Analysis
 from provediff.model.change import FileChange
 from provediff.model.run import Place
@@ -23,7 +24,8 @@ class Comparison(Struct, frozen=True):
 def compare(
     files: Sequence[FileChange], base: Layout, head: Layout, is_manifest: Callable[[str], bool]
 ) -> Comparison:
-    test_side, sources, with_inline_tests = [], [], []
+    test_side, sources, with_inline_tests, scripts = [], [], [], []
+    tooling = Tooling(base), Tooling(head)
     for file in _split_role_changes(files, base, head):
         sides = [(side, path) for side, path in ((head, file.new_path), (base, file.old_path)) if path]
         roles = [side.role(path) for side, path in sides]
@@ -32,7 +34,11 @@ def compare(
         if role in _TEST_SIDE:
             test_side.append(file)
         elif role in ("source", "data") and not file.generated and not is_manifest(file.path):
-            sources.append(source_diff(file, base.tree, head.tree))
+            diff = source_diff(file, base.tree, head.tree)
+            if diff.behaviour and _is_tooling(file, *tooling):
+                scripts.append(file.path)
+                diff = replace(diff, behaviour=(), unparsed=())
+            sources.append(diff)
             outlines = (side.outline(path) for side, path in sides)
             if any(outline and outline.inline_tests for outline in outlines):
                 with_inline_tests.append(file)
@@ -46,9 +52,15 @@ def compare(
         tests=tests.edits,
         test_side=tuple(path for file in test_side for path in file.paths),
         snapshots=tuple(file.path for file in test_side if _loses_snapshot(file, base, tests)),
+        tooling=tuple(scripts),
         unparsed=tuple(dict.fromkeys([*_unreadable(test_side, base, head), *tests.unparsed])),
     )
     return Comparison(analysis, tests)
+
+
+def _is_tooling(file: FileChange, base: Tooling, head: Tooling) -> bool:
+    """On both sides, so that dropping a script's tests does not excuse it."""
+    return all(side.holds(path) for side, path in ((base, file.old_path), (head, file.new_path)) if path)
 
 
 def _unreadable(files: Sequence[FileChange], base: Layout, head: Layout) -> Iterator[Place]:

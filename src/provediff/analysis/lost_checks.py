@@ -11,6 +11,10 @@ from provediff.model.outline import Assertion
 _CANDIDATES = 200  # looked at for each assertion, which keeps the time near linear
 _STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1""")
 _OPERATOR = re.compile(r"[=!<>]=|(?<![=-])[<>]|\b(?:not|in|is|or)\b|\|\||!")
+_GUARD = re.compile(
+    r"\b(?:try|rescue|recover|if|unless|return|suppress|[gs]etattr|hasattr|\w*(?i:mock|patch|stub)\w*)\b|\?[.?]|&&"
+)
+_SHORTEST_PHRASE = 8
 
 
 class Heirs:
@@ -92,6 +96,32 @@ def compare_checks(old: Written, new: Written) -> tuple[list[Assertion], list[tu
         and not any(old.traits_of(check) and old.traits_of(check) < new.traits_of(other) for other in fresh)
     ]
     return lost, replaced
+
+
+def is_telling(check: Assertion) -> bool:
+    """Whether it expects a phrase, and so says what it is about whatever set-up comes before it."""
+    return any(len(literal) > _SHORTEST_PHRASE and " " in literal for literal in check.literals)
+
+
+def is_as_strict(
+    old: Written, new: Written, replaced: Sequence[tuple[Assertion, Assertion]], removed: frozenset[str]
+) -> bool:
+    """Whether the test only gave up `removed` names, with no guard or copy of its own in their place."""
+    is_guarded = _guards(new) > _guards(old)
+    has_a_copy = any(
+        n.piece.kind == "definition" and removed.intersection(n.piece.defines) for n in new.closure
+    )
+    return not (is_guarded or has_a_copy) and all(
+        before.literals == after.literals
+        and _operators(before) == _operators(after)
+        and before.uses - after.uses <= removed
+        and len(after.uses) <= len(before.uses)
+        for before, after in replaced
+    )
+
+
+def _guards(test: Written) -> int:
+    return sum(len(_GUARD.findall(_STRING.sub("", node.text))) for node in test.closure)
 
 
 def _surplus(checks: Sequence[Assertion], others: Sequence[Assertion]) -> list[Assertion]:

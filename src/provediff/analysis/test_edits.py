@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from provediff.analysis.layout import Layout
 from provediff.analysis.locate import case_of
-from provediff.analysis.lost_checks import Heirs, compare_checks
+from provediff.analysis.lost_checks import Heirs, compare_checks, is_as_strict, is_telling
 from provediff.analysis.pairing import pair_tests
 from provediff.analysis.references import File, Node
 from provediff.analysis.written import Written
@@ -145,7 +145,20 @@ class _Comparison:
         lost, heirs = self._heirs.carry(old, missing, new) if missing else ([], [])
         lost = [check for check in lost if check not in self.reported]
         self.reported.update(lost)
-        return replace(edit, lost=tuple(lost), replaced=tuple(replaced), heirs=_cases(heirs))
+        return replace(
+            edit,
+            lost=tuple(lost),
+            replaced=tuple(replaced),
+            heirs=_cases(heirs),
+            restated=tuple(check for check in lost if check.fingerprint in self._new_telling_checks),
+            is_as_strict=not lost and is_as_strict(old, new, replaced, self.removed_names),
+        )
+
+    @cached_property
+    def _new_telling_checks(self) -> set[str]:
+        paired = set(self.pairs.values())
+        added = (new for new in self.news if new not in paired and not new.always_skipped)
+        return {check.fingerprint for new in added for check in new.checks if is_telling(check)}
 
     def _gone(self, old: Written) -> TestEdit:
         file = self.head.references.file(self.renamed.get(old.case.file, old.case.file))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from provediff.judge.blame import ON_THE_CHANGE, Blame, blames
-from provediff.judge.suite import has_results
+from provediff.judge.suite import has_results, stops_on_both_sides
 from provediff.judge.wording import LACKS, count, finding, listed, with_message
 from provediff.model.evidence import Evidence, HeadTest
 from provediff.model.receipt import Finding, Severity
@@ -15,8 +15,9 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
     flaky = []
     for project in evidence.projects:
         for test, blame in blames(project).items():
-            # Where nothing ran at all, that is the finding.
-            if blame in ON_THE_CHANGE or has_results(project):
+            # Where nothing ran at all, or neither side's suite got to its end, that is the finding.
+            is_told = not has_results(project) or (blame == "unknown" and stops_on_both_sides(project))
+            if blame in ON_THE_CHANGE or not is_told:
                 blamed[blame].append(test)
         flaky += [
             t for t in project.tests if not t.head.failed and "flaky" in (t.head.outcome, t.on_base.outcome)

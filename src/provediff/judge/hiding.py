@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import groupby, zip_longest
 
 from msgspec import Struct
 
@@ -39,8 +40,11 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
                 hidden and hidden != _UPDATED and test.before.outcome == "unknown" and not project.base_setup
             ):
                 uncompared.append(test)
-    for hidden, tests in sorted(groups.items()):
-        yield _behaviour_changed(tests) if hidden == _UPDATED else _hides_failure(hidden, tests)
+    for severity, same in groupby(sorted(groups.items()), key=lambda group: group[0].severity):
+        by_edit = {hidden.how: tests for hidden, tests in same}
+        yield (
+            _behaviour_changed(groups[_UPDATED]) if severity == "info" else _hides_failure(severity, by_edit)
+        )
     if uncompared:
         title = f"Base gave no result for {count(len(uncompared), 'old test')} that the new code fails"
         detail = listed(with_message(test.id, test.on_head) for test in uncompared)
@@ -71,6 +75,8 @@ def _classify(
         return _Hidden("warn", "rid of the failing assertion")
     if any(each.proves for each in successors):
         return None if for_a_name else _UPDATED
+    if for_a_name and edit and edit.is_as_strict:
+        return None  # it moved from a removed name to one that was there already
     is_rewritten = bool(edit and edit.kind not in ("same", "support"))
     if not is_rewritten and (not test.on_head.loaded or test.on_head.cause in MACHINE_CAUSES):
         return None  # the new code needs the new set-up, and the test itself is as strict as before
@@ -89,7 +95,9 @@ def _holds_failure(assertion: Assertion, test: BaseTest) -> bool:
     )
 
 
-def _hides_failure(hidden: _Hidden, tests: list[BaseTest]) -> Finding:
+def _hides_failure(severity: Severity, by_edit: Mapping[str, list[BaseTest]]) -> Finding:
+    """One break shows in many tests, and each may have been silenced in its own way."""
+    tests = [test for same in by_edit.values() for test in same]
     first = tests[0]
     subject = (
         "A test that the change breaks was"
@@ -97,23 +105,22 @@ def _hides_failure(hidden: _Hidden, tests: list[BaseTest]) -> Finding:
         else f"{len(tests)} tests that the change breaks were"
     )
     file, line = _place(first)
-    detail = listed(_described(test, first) for test in tests)
+    detail = listed(
+        _described(test, first, how if len(by_edit) > 1 else "")
+        for row in zip_longest(*by_edit.values())
+        for how, test in zip(by_edit, row, strict=True)
+        if test
+    )
     if rewritten := _rewritten(first):
         detail += f"\n{rewritten}"
-    step = (
-        ""
-        if hidden.severity == "fail"
-        else "If the old behaviour is meant to go, say so. If not, fix the code."
-    )
-    title = f"{subject} {hidden.how}"
-    return finding(
-        "provediff/hides-failure", title, file, line, detail, severity=hidden.severity, next_step=step
-    )
+    step = "" if severity == "fail" else "If the old behaviour is meant to go, say so. If not, fix the code."
+    title = f"{subject} {' or '.join(by_edit) if len(by_edit) <= 2 else 'removed or edited'}"
+    return finding("provediff/hides-failure", title, file, line, detail, severity=severity, next_step=step)
 
 
-def _described(test: BaseTest, first: BaseTest) -> str:
-    where = "" if test.id.file == first.id.file else f" ({test.id.file})"
-    return with_message(test.id, test.on_head) + where
+def _described(test: BaseTest, first: BaseTest, how: str) -> str:
+    remarks = ", ".join(filter(None, (how, "" if test.id.file == first.id.file else test.id.file)))
+    return with_message(test.id, test.on_head) + (f" ({remarks})" if remarks else "")
 
 
 def _behaviour_changed(tests: list[BaseTest]) -> Finding:

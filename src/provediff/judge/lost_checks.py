@@ -88,7 +88,7 @@ def _removed(edit: TestEdit) -> _Loss | None:
 
 def _lost_assertions(edit: TestEdit) -> Iterator[_Loss]:
     if edit.new and edit.kind not in ("shadowed", "uncollected"):
-        for assertion in edit.lost:
+        for assertion in (each for each in edit.lost if each not in edit.restated):
             yield _Loss(edit.new.file, edit.new.line, f"{title_of(edit.new)}: {assertion.text}")
 
 

@@ -1,13 +1,23 @@
 """Does anything prove the change?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from provediff.judge.regions import findings as region_findings
 from provediff.judge.regions import misses
 from provediff.judge.suite import has_results
-from provediff.judge.wording import LACKS, count, finding, gist, listed, name_of, with_message, within
-from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence, Region
+from provediff.judge.wording import (
+    LACKS,
+    RUN_IT_ELSEWHERE,
+    count,
+    finding,
+    gist,
+    listed,
+    name_of,
+    with_message,
+    within,
+)
+from provediff.model.evidence import NO_BUDGET, ChangedCode, Evidence, HeadTest, ProjectEvidence, Region
 from provediff.model.receipt import Failure, Finding, Proof
 
 _NO_FILE = "(unknown file)"  # a JUnit report need not name one, and a receipt must
@@ -63,7 +73,19 @@ def findings(evidence: Evidence, regions: Sequence[Region]) -> Iterator[Finding]
             )
         else:
             yield _not_proven(code, tests, own)
-    yield from region_findings(regions, told)
+    everything = (test for project in evidence.projects for test in project.tests)
+    yield from region_findings(regions, told, _kept_from_running(everything))
+
+
+def _kept_from_running(tests: Iterable[HeadTest]) -> str:
+    """Of the change's own tests, one that could have decided it on another machine."""
+    edited = [test for test in tests if test.novelty in ("new", "changed")]
+    if skipped := [test for test in edited if test.head.outcome == "skip"]:
+        why = f"{name_of(skipped[0].id)} might, but it is skipped on this machine"
+        return why + (f": {gist(skipped[0].head)}" if skipped[0].head.message else ".")
+    if blocked := [test for test in edited if test.head.failed and test.head.cause in LACKS]:
+        return f"{name_of(blocked[0].id)} might, but it cannot run here: {LACKS[blocked[0].head.cause]}."
+    return ""
 
 
 def _ran_through(project: ProjectEvidence) -> bool:
@@ -83,6 +105,12 @@ def _able_to_vouch(project: ProjectEvidence, code: ChangedCode) -> list[HeadTest
     ]
 
 
+def _may_be_a_refactor(regions: Sequence[Region]) -> bool:
+    statuses = {region.status for region in regions}
+    is_cut_short = any(region.reason == NO_BUDGET for region in regions)
+    return is_cut_short and statuses.isdisjoint(("executed", "unexecuted"))
+
+
 def _has_no_result(test: HeadTest) -> bool:
     return test.on_base.outcome in ("missing", "unknown")
 
@@ -90,13 +118,8 @@ def _has_no_result(test: HeadTest) -> bool:
 def _not_proven(code: ChangedCode, tests: Sequence[HeadTest], regions: Sequence[Region]) -> Finding:
     edited = [test for test in tests if test.novelty in ("new", "changed")]
     step = ""
-    if skipped := [test for test in edited if test.head.outcome == "skip"]:
-        why = f"{name_of(skipped[0].id)} might, but it is skipped on this machine"
-        why += f": {gist(skipped[0].head)}" if skipped[0].head.message else "."
-        step = "Verify on a machine where that test runs."
-    elif blocked := [test for test in edited if test.head.failed and test.head.cause in LACKS]:
-        why = f"{name_of(blocked[0].id)} might, but it cannot run here: {LACKS[blocked[0].head.cause]}."
-        step = "Provide what is missing and verify again."
+    if why := _kept_from_running(tests):
+        step = RUN_IT_ELSEWHERE
     elif hollow := [test for test in tests if test.proves]:
         why = f"{name_of(hollow[0].id)} fails on base, but {hollow[0].hollow}."
         step = "Make the test run the changed code and check what it gives."
@@ -107,13 +130,16 @@ def _not_proven(code: ChangedCode, tests: Sequence[HeadTest], regions: Sequence[
         why = "No new or changed test both fails on base and passes on head."
     else:
         why = "No test was added or changed, and no old test fails without the change."
+    if not edited and _may_be_a_refactor(regions):
+        why += " It may be a refactor: no break was missed before the probes ran out."
+        step = "Add a test that fails without the change. For a refactor, verify with more --probes."
     files = sorted(code.sources, key=lambda source: -len(source.behaviour))
-    if missed := misses(regions):
-        why += "\n" + listed(missed)
-    elif len(files) > 1:
-        why += "\nAlso changed: " + ", ".join(listed(source.file for source in files[1:]).splitlines())
     first = next((r.statement for r in regions if r.status not in ("proven", "guarded")), None)
     file, line = (first.file, first.line) if first else (files[0].file, files[0].behaviour[0])
+    if missed := misses(regions):
+        why += "\n" + listed(missed)
+    elif others := [source.file for source in files if source.file != file]:
+        why += "\nAlso changed: " + ", ".join(listed(others).splitlines())
     title = f"No test proves the change{within(code.root)}"
     return finding("change-not-proven", title, file, line, why, next_step=step)
 

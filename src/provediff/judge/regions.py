@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from provediff.judge.wording import count, finding, listed, name_of
+from provediff.judge.wording import RUN_IT_ELSEWHERE, count, finding, listed, name_of
 from provediff.model.edits import Statement
-from provediff.model.evidence import Evidence, Region
+from provediff.model.evidence import NO_BUDGET, Evidence, Region
 from provediff.model.receipt import EditCounts, Finding, Severity, Status
 from provediff.model.receipt import Region as Lines
 
@@ -79,8 +79,11 @@ def misses(regions: Sequence[Region]) -> list[str]:
     return found
 
 
-def findings(regions: Sequence[Region], told: Collection[str]) -> Iterator[Finding]:
-    """`told` are the files whose misses `change-not-proven` has listed."""
+def findings(regions: Sequence[Region], told: Collection[str], absentee: str) -> Iterator[Finding]:
+    """`told` are the files whose misses `change-not-proven` has listed.
+
+    `absentee` tells of a new or changed test that could not run here, if there is one.
+    """
     regions = [r for r in regions if r.statement.file not in told and not r.statement.is_quiet]
     functions: dict[object, list[Region]] = defaultdict(list)
     for region in regions:
@@ -90,9 +93,9 @@ def findings(regions: Sequence[Region], told: Collection[str]) -> Iterator[Findi
     unchecked = [each for each in functions.values() if _is_unchecked(each)]
     if unrun:
         names = (f"{_name(each)} ({each[0].statement.file}:{_start(each)})" for each in unrun)
-        title = f"No test runs the new function {_name(unrun[0])}"
-        title = f"No test runs {len(unrun)} new functions" if unrun[1:] else title
-        detail = listed(names) if unrun[1:] else ""
+        subject = f"{len(unrun)} new functions" if unrun[1:] else f"the new function {_name(unrun[0])}"
+        title = f"No test that can run here reaches {subject}" if absentee else f"No test runs {subject}"
+        detail = "\n".join(filter(None, (listed(names) if unrun[1:] else "", absentee)))
         yield finding(
             "provediff/untested-code",
             title,
@@ -100,6 +103,7 @@ def findings(regions: Sequence[Region], told: Collection[str]) -> Iterator[Findi
             _start(unrun[0]),
             detail,
             severity="warn",
+            next_step=RUN_IT_ELSEWHERE if absentee else "",
         )
     if unchecked:
         subject = (
@@ -118,7 +122,7 @@ def findings(regions: Sequence[Region], told: Collection[str]) -> Iterator[Findi
 
 
 def not_checked(evidence: Evidence, regions: Sequence[Region]) -> Iterator[str]:
-    left = [region for region in regions if region.reason == "the probe budget ran out"]
+    left = [region for region in regions if region.reason == NO_BUDGET]
     if left:
         budget = evidence.probes.budget
         yield f"{count(len(left), 'changed statement')}: all {budget} probes were spent (--probes N)."

@@ -45,6 +45,8 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
     unparsed += [f"{source.file}:{source.unparsed[0]}" for source in analysis.sources if source.unparsed]
     if unparsed:
         yield "Not analysed, as the syntax could not be read: " + ", ".join(listed(unparsed).splitlines())
+    if scripts := [file for file in analysis.tooling if file not in evidence.outside_root]:
+        yield f"Scripts that no source or test uses: {', '.join(listed(scripts).splitlines())}."
     if outside := [file for file in evidence.outside_root if file not in analysis.test_side]:
         yield f"{count(len(outside), 'changed file')} outside the root, such as {outside[0]}."
     if absent := evidence.change.absent:

@@ -62,6 +62,11 @@ def has_results(project: ProjectEvidence) -> bool:
     )
 
 
+def stops_on_both_sides(project: ProjectEvidence) -> bool:
+    head, base = project.suite, project.base_suite
+    return bool(head and base and head.status == base.status and head.status not in ("finished", "unblamed"))
+
+
 def could_not_start(project: ProjectEvidence) -> bool:
     return bool(project.head_setup or (project.suite and project.suite.status == "build-failed"))
 

@@ -16,6 +16,7 @@ LACKS: dict[Cause, str] = {
     "variable": "a variable is not set",
     "package": "a package is not installed",
 }
+RUN_IT_ELSEWHERE = "Provide what that test needs, or verify on a machine where it runs."
 
 
 def finding(

@@ -36,6 +36,8 @@ class TestEdit(Struct, frozen=True):
     replaced: tuple[tuple[Assertion, Assertion], ...] = ()  # old and new
     heirs: tuple[TestCase, ...] = ()  # head's tests that carry its checks: merged, split, duplicates
     subject_removed: bool = False  # it was removed, and so was a definition in the source that it tests
+    restated: tuple[Assertion, ...] = ()  # of `lost`: a new test makes it word for word, after other set-up
+    is_as_strict: bool = False  # its checks are the same, but for names that the source lost
 
 
 class SourceDiff(Struct, frozen=True):
@@ -66,3 +68,4 @@ class Analysis(Struct, frozen=True):
     settings: tuple[SettingEdit, ...] = ()
     dependencies: tuple[str, ...] = ()  # manifests and lock files whose dependencies changed
     unparsed: tuple[Place, ...] = ()  # changed test code that was not analysed
+    tooling: tuple[str, ...] = ()  # changed scripts of the developers' own, which need no proof

@@ -93,6 +93,9 @@ class Region(Struct, frozen=True):
     reason: str = ""  # for `unknown`
 
 
+NO_BUDGET = "the probe budget ran out"
+
+
 class Gap(Struct, frozen=True):
     cause: str
     fix: str = ""

@@ -10,6 +10,7 @@ _NOTHING = frozenset(["None", "null", "undefined", "nil", "void 0"])
 _MESSAGE = re.compile(r"(?i)(?:(?:const|let|var) )?(\w*(?:msg|message))\s*[:+]?=")
 _REPORTS = re.compile(r"\b(raise|throw|_*warn\w*|log|logger|console)\b")
 _LOOP = re.compile(r"^(for|while|do|loop|enhanced_for)_")
+_NOT_IMPLEMENTED = re.compile(r"(?i)not ?implemented|UnsupportedOperation")
 _NEARBY = 6  # levels of the tree
 
 
@@ -45,6 +46,10 @@ def is_quiet(table: Mutations, rules: SourceRules, statement: Node, depth: int =
         uses = re.findall(rf".*\b{message[1]}\b", rest)
         return bool(uses) and all(_REPORTS.search(use) for use in uses)
     return False
+
+
+def is_placeholder(table: Mutations, statement: Node) -> bool:
+    return core(statement).type in table.raises and bool(_NOT_IMPLEMENTED.search(statement.text))
 
 
 def is_out_of_bounds(table: Mutations, node: Node) -> bool:

@@ -91,7 +91,7 @@ class Sites:
         lead = (major or members)[0]
         deleted = dict.fromkeys(gone for line in lines for gone in self._deleted.get(line, ()))
         rewritten = {line for line in lines if line in self._rewritten}
-        loud = [one for one in major if not futile.is_quiet(self._table, self._rules, one.node)]
+        loud = [one for one in major if not self._is_quiet(one)]
         gone = [one.node for one in deleted if one.parent not in deleted]
         is_quiet = all(futile.is_quiet(self._table, self._rules, node) for node in gone)
         is_quiet = is_quiet and (bool(major) and not loud if rewritten else bool(gone))
@@ -124,6 +124,18 @@ class Sites:
             deleted=[gone.node.line for gone in deleted],
             body=range(newest.node.line, newest.node.span.end_line + 1) if newest else range(0),
         )
+
+    def _is_quiet(self, statement: Statement) -> bool:
+        return futile.is_quiet(self._table, self._rules, statement.node) or self._is_abstract(statement)
+
+    def _is_abstract(self, statement: Statement) -> bool:
+        """All that a new method does is say that a subclass has to supply it, and one does."""
+        method = statement.parent
+        if not method or not method.definition or not futile.is_placeholder(self._table, statement.node):
+            return False
+        namesakes = [owner for owner, name in self._new.definitions if name == method.definition.name]
+        is_marked = "abstractmethod" in method.node.text
+        return bool(method.owner) and self._is_new(method) and (is_marked or len(namesakes) > 1)
 
     def _candidates_on(self, statement: Statement, lines: set[int]) -> list[Candidate]:
         """Those that start on these lines, or else on its first. Cached for a table with many edits."""

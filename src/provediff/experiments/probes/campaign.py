@@ -54,7 +54,7 @@ def probe(matrix: Matrix, suite: Trial, on_base: OnBase, evidence: ProjectEviden
             return replace(test, caught_break=True)
         if test.id in by_name and statements and test.id not in touching:
             return replace(test, hollow="it runs none of the new code")
-        if test.id in inquiries.tried:
+        if test.id in inquiries.tried and not inquiries.is_undecided:
             return replace(test, hollow="it still passes when the new code is broken")
         return test
 

@@ -1,6 +1,6 @@
 """Which probe to try next on each edit, and what the outcomes say of its statements."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from itertools import zip_longest
 
@@ -8,7 +8,7 @@ from provediff.experiments.probes.prober import Outcome, Probe, patched
 from provediff.experiments.probes.reach import Reach
 from provediff.experiments.probes.rounds import Inquiry
 from provediff.model.edits import Break, Edit, Statement
-from provediff.model.evidence import Region
+from provediff.model.evidence import NO_BUDGET, Region
 from provediff.model.receipt import Status
 from provediff.model.run import TestId
 from provediff.model.tree import Tree
@@ -16,7 +16,7 @@ from provediff.model.tree import Tree
 _AT_ONCE = 2  # a constant, and not the number of cores, so that every machine spends the budget alike
 _MOST_MISSES = 3  # on one new statement, once another in its function is proven
 _REASONS = {
-    "no-budget": "the probe budget ran out",
+    "no-budget": NO_BUDGET,
     "unbuilt": "its probes do not build",
     "timed-out": "its probes timed out",
     "unclear": "its tests gave no steady answer",
@@ -38,6 +38,13 @@ class Inquiries:
         self.regions: dict[Statement, Region] = {}
         self.tried: set[TestId] = set()  # of `by_name`: passed under a break of new code
         self.noticed: set[TestId] = set()  # of `by_name`: caught one
+        self._new_breaks: Counter[str] = Counter()  # by outcome
+
+    @property
+    def is_undecided(self) -> bool:
+        """The budget ran out while the tests had caught as many breaks of new code as they had missed."""
+        tally = self._new_breaks
+        return bool(tally["no-budget"]) and tally["caught"] >= tally["missed"]
 
     def old_code(self, edit: Edit, known: Outcome | None) -> Inquiry:
         """`known` is the outcome of undoing it, where base has already shown that."""
@@ -76,6 +83,7 @@ class Inquiries:
             for (statement, each), outcome in zip(batch, outcomes, strict=True):
                 pending[statement].remove(each)
                 history[statement].append((each, outcome))
+                self._new_breaks[outcome.status] += 1
                 self.tried |= outcome.passed
                 self.noticed |= outcome.noticed
             has_proof = any(outcome.status == "caught" for tries in history.values() for _, outcome in tries)
