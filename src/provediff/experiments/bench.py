@@ -25,12 +25,12 @@ from provediff.host.commands import execute, variables_for
 from provediff.host.disk import DiskWatch
 from provediff.host.sandbox import Sandbox, WriteGuard, why_unavailable
 from provediff.host.warm import WarmProcess
+from provediff.model.injected import injected
 from provediff.model.project import Environment, Project
 from provediff.model.run import Command, Output, Place, Report, RunRequest, Selection
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree
 from provediff.runners import all_runners
-from provediff.runners.base import injected
 
 _SETUP_FAILED = 125  # as injected/with_setup.py exits
 _OUR_PYTHON = os.path.realpath(sys.executable)  # outside our virtual environment, which a sandbox hides

@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from provediff.analysis.failures import refused_service
 from provediff.formats.events import Event, decode_events, events_pattern
@@ -16,18 +16,17 @@ _MOST_BYTES_A_LOOK = 8 << 20
 
 
 class Pulse:
-    def __init__(self, request: RunRequest, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, request: RunRequest) -> None:
         folder, name = os.path.split(events_pattern(request))
         self._pattern = os.path.join(glob.escape(folder), name)
-        self._clock = clock
-        self._looked = self._last_result = clock()
+        self._looked = self._last_result = time.monotonic()
         self._read_up_to: dict[str, int] = {}
         self._refusal: tuple[float, str] | None = None
         self.starved_of = ""
 
     def is_starved(self) -> bool:
         """A well-known server refused a connection, and for a long time since then no test has passed."""
-        if self._clock() - self._looked >= _LOOK_EVERY_SECONDS:
+        if time.monotonic() - self._looked >= _LOOK_EVERY_SECONDS:
             self._look()
             if self._refusal and self._looked - self._refusal[0] >= STARVED_SECONDS:
                 self.starved_of = self._refusal[1]
@@ -36,10 +35,10 @@ class Pulse:
     def idle_seconds(self) -> float:
         """Since a test last ended."""
         self._look()
-        return self._clock() - self._last_result
+        return time.monotonic() - self._last_result
 
     def _look(self) -> None:
-        self._looked = now = self._clock()
+        self._looked = now = time.monotonic()
         for event in self._news():
             if event.event == "result":
                 self._last_result = now

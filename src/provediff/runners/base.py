@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.resources import files
 
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
@@ -72,8 +71,3 @@ class Runner(ABC):
     @abstractmethod
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
         """Never raises: what was cut off or garbled gives the results so far and a `problem`."""
-
-
-def injected(name: str) -> bytes:
-    """A file of ours that runs inside the user's test process."""
-    return files("provediff").joinpath("injected", *name.split("/")).read_bytes()

@@ -3,9 +3,9 @@
 import json
 import re
 
+from provediff.model.injected import injected
 from provediff.model.run import RunRequest
 from provediff.model.tree import read_text
-from provediff.runners.base import injected
 from provediff.runners.wanted import wanted
 
 _SHARED_FILES = ("canary.cjs", "errors.cjs", "events.cjs", "launch.cjs", "request.cjs", "watch.cjs")

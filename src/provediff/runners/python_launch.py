@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from provediff.formats.events import events_pattern, read_events
 from provediff.formats.locations import strip_escapes
+from provediff.model.injected import injected
 from provediff.model.run import Command, Output, Report, RunRequest
-from provediff.runners.base import injected
 
 _SHARED_MODULES = ("__init__", "request", "events", "refusals", "describe", "canary", "imports", "watching")
 _WATCH_MODULES = ("__init__", "boot", "start", "recorder", "sources", "strangers", "monitoring", "rewriting")

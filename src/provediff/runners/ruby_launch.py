@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from provediff.formats.events import events_pattern
+from provediff.model.injected import injected
 from provediff.model.run import Command, RunRequest
-from provediff.runners.base import injected
 from provediff.runners.wanted import wanted
 
 

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from posixpath import dirname
 
 from provediff.formats import go_events, go_source
+from provediff.model.injected import injected
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, read_text
-from provediff.runners.base import Runner, injected
+from provediff.runners.base import Runner
 from provediff.runners.go_packages import Packages
 from provediff.runners.go_report import CANARY, Reading, culprits, has_crashed
 from provediff.runners.recipes import recipe_flags

@@ -15,11 +15,12 @@ from provediff.formats.gradle_script import BUILD_FILES, SETTINGS_FILES
 from provediff.formats.junit import Case
 from provediff.formats.jvm_sources import in_test_tree
 from provediff.formats.locations import repository_path
+from provediff.model.injected import injected
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Outcome, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join
-from provediff.runners.base import Runner, injected
+from provediff.runners.base import Runner
 from provediff.runners.jvm_canary import plant
 from provediff.runners.jvm_classes import Classes
 from provediff.runners.jvm_report import Sighting, build_report, printed, with_compile_errors

@@ -8,11 +8,12 @@ from typing import Any
 
 from provediff.formats.documents import json_table, table, xml_root
 from provediff.formats.events import events_pattern
+from provediff.model.injected import injected
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest, TestId, TestResult
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, decode, is_inside, join, read_text, relative
-from provediff.runners.base import Runner, injected
+from provediff.runners.base import Runner
 from provediff.runners.event_report import read_report
 from provediff.runners.flags import flag_values, without_flags
 from provediff.runners.shell_steps import split_steps, unquote

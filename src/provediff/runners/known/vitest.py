@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
+from provediff.model.injected import injected
 from provediff.model.project import Plan, Project
 from provediff.model.run import Command, RunRequest
 from provediff.model.tree import Tree, is_inside, join, relative
-from provediff.runners.base import injected
 from provediff.runners.flags import flag_values, without_flags
 from provediff.runners.js_globs import collects
 from provediff.runners.js_runner import JavaScriptRunner, launch

@@ -2,12 +2,12 @@
 
 import os
 import re
-from importlib.resources import files
 from pathlib import Path
 
 from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.installing import downloads
 from provediff.ecosystems.known.jvm.fetching import QUICK_START, Tool, distribution_name, fetch
+from provediff.model.injected import injected
 from provediff.model.project import Environment
 from provediff.model.tree import join, read_text
 
@@ -27,7 +27,7 @@ def attach_gradle(request: SetupRequest) -> Environment:
     home = downloads(request, "gradle") if is_ours else users_home
     script = request.cache / "provediff.gradle"
     script.unlink(missing_ok=True)
-    script.write_bytes(files("provediff").joinpath("injected", "jvm", script.name).read_bytes())
+    script.write_bytes(injected(f"jvm/{script.name}"))
     # When the launcher's JVM is what the build asks for, Gradle starts no second one.
     options = f"{QUICK_START} -Xms64m {_own_jvm_arguments(request, home) or _MEMORY}"
     flags = (*_FLAGS, f"-Dorg.gradle.jvmargs={options}")

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import zipfile
-from importlib.resources import files
 from pathlib import Path
 
 from provediff.ecosystems.base import SetupRequest
@@ -13,6 +12,7 @@ from provediff.ecosystems.installing import cached_install, downloads, run_insta
 from provediff.ecosystems.known.jvm.fetching import QUICK_START, Tool, distribution_name, fetch
 from provediff.formats.pom import parse_pom
 from provediff.model.errors import SetupError
+from provediff.model.injected import injected
 from provediff.model.project import Environment
 
 # Lint, format and licence plug-ins: they judge no test, and would object to a canary or a pruned file.
@@ -69,7 +69,7 @@ def _users_repository() -> Path:
 
 
 def _watcher(request: SetupRequest) -> Path:
-    source = files("provediff").joinpath("injected", "jvm", f"{_WATCHER}.java").read_text()
+    source = injected(f"jvm/{_WATCHER}.java").decode()
     home = os.environ.get("JAVA_HOME")
     javac = (home and shutil.which("javac", path=os.path.join(home, "bin"))) or "javac"
 

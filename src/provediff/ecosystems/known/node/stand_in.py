@@ -3,12 +3,12 @@
 import os
 import shlex
 import shutil
-from importlib.resources import files
 
 from provediff.ecosystems.base import SetupRequest
 from provediff.ecosystems.known.node.locks import manager_of
 from provediff.ecosystems.known.node.runtime import Runtime
 from provediff.ecosystems.links import remove
+from provediff.model.injected import injected
 
 
 def stand_in_folders(request: SetupRequest, runtime: Runtime) -> list[str]:
@@ -25,7 +25,7 @@ def stand_in_folders(request: SetupRequest, runtime: Runtime) -> list[str]:
     remove(folder)
     folder.mkdir(parents=True)
     script = folder / "script_runner.cjs"
-    script.write_bytes(files("provediff").joinpath("injected", "node", script.name).read_bytes())
+    script.write_bytes(injected(f"node/{script.name}"))
     command = shlex.join([runtime.program, str(script), name])
     (folder / name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
     (folder / name).chmod(0o755)

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import threading
-from importlib.resources import files
 from pathlib import Path
 
 import msgspec
@@ -11,6 +10,7 @@ import msgspec
 from provediff.ecosystems.canonical import digest
 from provediff.host import process
 from provediff.host.folders import cache_folder
+from provediff.model.injected import injected
 
 _SECONDS = 30
 _lock = threading.Lock()
@@ -70,7 +70,7 @@ def python_in(prefix: Path) -> Path:
 
 def describe(python: Path, folder: Path) -> Interpreter | None:
     """None if it does not start. A version manager's shim picks its interpreter by `folder`."""
-    script = files("provediff").joinpath("injected", "describe_interpreter.py").read_text("utf-8")
+    script = injected("describe_interpreter.py").decode()
     try:
         with python.open("rb") as program:
             is_shim = program.read(2) == b"#!"
