@@ -1,6 +1,6 @@
 from provediff.experiments.probes import rounds
 from provediff.host.sandbox import why_unavailable
-from tests.library import SOURCE, TESTS, Library, findings, proofs
+from tests.library import FILES, SOURCE, TESTS, Library, findings, proofs
 from tests.toolchains import need
 
 DEPOSIT = "def deposit(books):\n    return books * 5\n"
@@ -151,3 +151,14 @@ def test_tests_are_not_called_hollow_for_one_miss_when_the_budget_ran_out(tmp_pa
 
     assert findings(receipt) == {"unnoticed-change": "info"}
     assert "probes were spent" in receipt.not_checked[0]
+
+
+def test_an_addition_whose_breaks_only_crash_is_no_refactor(tmp_path):
+    table = "KINDS = {\n    'book': list(),\n}\nfor shelf in KINDS.values():\n    shelf.clear()\n\n\n"
+    library = Library(tmp_path, {SOURCE: table + FILES[SOURCE]})
+    receipt = library.edit(SOURCE, "}\n", "    'disc': list(),\n}\n").verify(probes=10)
+
+    assert findings(receipt) == {"change-not-proven": "warn"}
+    assert [region.reason for region in receipt.regions] == [
+        "no test needs this addition, and its breaks only crash"
+    ]

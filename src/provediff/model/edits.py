@@ -64,6 +64,10 @@ class Edit(Struct, frozen=True):
     statements: tuple[Statement, ...]
     undone: dict[str, tuple[Patch, ...] | None]  # what undoes just this edit, by file; None deletes one
 
+    @property
+    def only_adds(self) -> bool:
+        return not any(patch.replacement.strip() for each in self.undone.values() for patch in each or ())
+
 
 class Edits(Struct, frozen=True):
     edits: tuple[Edit, ...] = ()

@@ -62,7 +62,7 @@ class Inquiries:
         if undone.status == "caught":
             self._mark(reached, "proven", undone.test, "the edit undone")
         elif undone.status == "missed":
-            yield from self._guard(reached)
+            yield from self._guard(reached, edit.only_adds)
         elif undone.status == "names" or (undone.status == "unbuilt" and self._by_name):
             yield from self.new_code(reached)
         else:
@@ -104,7 +104,7 @@ class Inquiries:
                 self._mark([statement], "proven", proven.test, proven.probe)
         self._mark(statements, "unknown", reason=_NOTHING_TO_BREAK)
 
-    def _guard(self, statements: Sequence[Statement]) -> Inquiry:
+    def _guard(self, statements: Sequence[Statement], only_adds: bool) -> Inquiry:
         """Undoing went unnoticed. It is a refactor under test only if every break is caught."""
         if not self._reach.tests(statements):
             self._mark(filter(self._reach.hits, statements), "unknown", reason="no passing test runs it")
@@ -112,7 +112,7 @@ class Inquiries:
             return
         turns = _interleaved([[(s, each) for each in s.breaks] for s in statements])
         caught: dict[Statement, tuple[Break, Outcome]] = {}
-        reason = _NOTHING_TO_BREAK
+        reason, has_wrong_value = _NOTHING_TO_BREAK, False
         while turns:
             # The first break is the likeliest to be missed, which would make a second one needless.
             size = _AT_ONCE if caught else 1
@@ -127,11 +127,15 @@ class Inquiries:
                     return
                 if outcome.status == "caught":
                     caught.setdefault(statement, (each, outcome))
+                    has_wrong_value |= not outcome.crashed
                 elif outcome.status in ("no-budget", "unclear"):
                     self._mark(statements, "unknown", reason=_REASONS[outcome.status])
                     return
                 else:
                     reason = _REASONS[outcome.status]
+        # Added code that can go unnoticed may be a feature with no test. Any code can be made to crash.
+        if only_adds and caught and not has_wrong_value:
+            caught, reason = {}, "no test needs this addition, and its breaks only crash"
         for statement in statements if caught else ():
             each, outcome = caught.get(statement) or next(iter(caught.values()))
             self._mark([statement], "guarded", outcome.test, each.description)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from provediff.languages.known.python.aliases import is_alias, names_used_as_values
 from provediff.languages.known.python.grammar import (
     IMPORTS,
     PythonGrammar,
@@ -20,7 +21,6 @@ from provediff.syntax.tree import Node
 
 _TYPING_MODULES = kinds("typing typing_extensions _typeshed collections.abc __future__")
 _TYPE_MAKERS = kinds("TypeVar ParamSpec TypeVarTuple NewType TypeAliasType")
-_TYPE_FORMS = kinds("Union Optional Literal Callable Dict List Tuple Set Type dict list tuple set type")
 _EMPTY_BASES = kinds("object Generic Protocol ABC")
 # These change how a definition is called, but hand it to nobody.
 _PASSIVE_DECORATORS = kinds("""staticmethod classmethod property cached_property cache lru_cache wraps final
@@ -205,26 +205,6 @@ def _is_inert_assignment(assignment: Node) -> bool:
         value = value.parts[-1]
     if _VERSION_NAME.fullmatch(name) and assignment.parent.parent.type == "module":
         return _is_version(value) or (name == "__version__" and value.type == "string")
-    if assignment.text_of("type").rpartition(".")[2] == "TypeAlias":
+    if value.type == "call" and last_name(value) in _TYPE_MAKERS:
         return True
-    if value.type == "call":
-        return last_name(value) in _TYPE_MAKERS
-    return assignment.parent.parent.type == "module" and _is_type(value)
-
-
-def _is_type(value: Node) -> bool:
-    """`Optional[A]`, or a union such as `Literal["a"] | A`. Flags and sets are joined by `|` too."""
-    members, waiting = [], [value]
-    while waiting:
-        node = waiting.pop()
-        if node.type == "parenthesized_expression" or node.text_of("operator") == "|":
-            waiting += node.parts
-        else:
-            members.append(node)
-    # Nothing but a type can be joined with one of these.
-    return any(
-        last_name(member.get("value")) in _TYPE_FORMS
-        if member.type == "subscript"
-        else len(members) > 1 and member.type == "none"
-        for member in members
-    )
+    return is_alias(assignment) and name not in names_used_as_values(assignment.source)
