@@ -82,3 +82,19 @@ def test_an_unchanged_tree_reuses_its_receipt_until_something_differs(tmp_path, 
     assert not provediff.verify(repo.path, probes=0, cache=False).reused
     monkeypatch.setenv("LENDING_MODE", "strict")
     assert not provediff.verify(repo.path, probes=0).reused
+
+
+HANDLERS = {
+    "lending/events.py": "HANDLERS = []\n\n\ndef on_return(handler):\n    HANDLERS.append(handler)\n",
+    "lending/mail.py": "from lending.events import on_return\n\n\n@on_return\ndef thank():\n    send()\n",
+}
+
+
+def test_deleting_a_file_needs_a_proof_only_if_it_held_a_handler(tmp_path):
+    library = Library(tmp_path, HANDLERS | {"lending/unused.py": "def idle():\n    return 1\n"})
+    (library.path / "lending/unused.py").unlink()
+    assert findings(library.verify(probes=5)) == {}
+
+    (library.path / "lending/mail.py").unlink()
+    (finding,) = library.verify(probes=5).findings
+    assert (finding.id, finding.file) == ("change-not-proven", "lending/mail.py")

@@ -35,15 +35,16 @@ def compare(
             test_side.append(file)
         elif role in ("source", "data") and not file.generated and not is_manifest(file.path):
             diff = source_diff(file, base.tree, head.tree)
-            if diff.behaviour and _is_tooling(file, *tooling):
+            if (diff.behaviour or diff.lost_handlers) and _is_tooling(file, *tooling):
                 scripts.append(file.path)
-                diff = replace(diff, behaviour=(), unparsed=())
+                diff = replace(diff, behaviour=(), unparsed=(), lost_handlers=frozenset())
             sources.append(diff)
             outlines = (side.outline(path) for side, path in sides)
             if any(outline and outline.inline_tests for outline in outlines):
                 with_inline_tests.append(file)
     added = frozenset().union(*(source.added_names for source in sources))
     removed = frozenset().union(*(source.removed_names for source in sources))
+    sources = [replace(each, behaviour=(1,)) if each.lost_handlers - added else each for each in sources]
     # A name that one file lost and another gained has moved, and so have its tests' subjects.
     tests = compare_tests([*test_side, *with_inline_tests], base, head, removed - added)
     tests = _with_unrecognised(tests, test_side, base, head)

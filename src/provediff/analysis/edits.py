@@ -51,7 +51,9 @@ def find_edits(
         if one.change.old_path != one.change.new_path:
             shares[groups.find(one)][one].with_name = True
     edits = (_edit(parts) for parts in shares.values() if any(share.sites for share in parts.values()))
-    return Edits(tuple(edits), _trapped(edited))
+    # No trap can stand in for a handler that is gone.
+    has_lost_handlers = any(one.behaviour and one.lost_handlers for one in sources)
+    return Edits(tuple(edits), {} if has_lost_handlers else _trapped(edited))
 
 
 def _marks_a_move(file: EditedFile, site: Site, groups: Groups) -> bool:

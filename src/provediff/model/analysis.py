@@ -51,6 +51,7 @@ class SourceDiff(Struct, frozen=True):
     detects_tests: tuple[tuple[int, str], ...] = ()  # new lines that ask whether a test is running
     unparsed: tuple[int, ...] = ()  # changed lines that the grammar could not read; they count as behaviour
     is_unreadable: bool = False  # a side is past a limit or not text, so it was compared as plain lines
+    lost_handlers: frozenset[str] = frozenset()  # of a file that is gone: what ran without being named
 
 
 class SettingEdit(Struct, frozen=True):

@@ -22,7 +22,14 @@ def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> Sourc
         suppressions=added_suppressions(rules, old.source, new.source),
         detects_tests=() if _detections(old) else _detections(new),
         unparsed=tuple(sorted(unparsed)),
+        lost_handlers=frozenset() if after.strip() else _handlers(old),
     )
+
+
+def _handlers(reading: Reading) -> frozenset[str]:
+    """A default export has no name either, but only runs for a file that imports it."""
+    top = (each for (owner, _), each in reading.definitions.items() if not owner)
+    return frozenset(each.name for each in top if each.implicit and each.name != "default")
 
 
 def _new_names(side: Reading, other: Reading) -> frozenset[str]:
