@@ -1,5 +1,6 @@
 """Sorts the changed files by role, and compares each with its old self."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from provediff.analysis.layout import Layout
 from provediff.analysis.source_diff import source_diff
 from provediff.analysis.test_edits import TestComparison, compare_tests
 from provediff.analysis.tooling import Tooling
-from provediff.model.analysis import Analysis
+from provediff.model.analysis import Analysis, SourceDiff
 from provediff.model.change import FileChange
 from provediff.model.run import Place
 
@@ -49,7 +50,7 @@ def compare(
     tests = compare_tests([*test_side, *with_inline_tests], base, head, removed - added)
     tests = _with_unrecognised(tests, test_side, base, head)
     analysis = Analysis(
-        sources=tuple(sources),
+        sources=tuple(_without_moved_suppressions(sources)),
         tests=tests.edits,
         test_side=tuple(path for file in test_side for path in file.paths),
         snapshots=tuple(file.path for file in test_side if _loses_snapshot(file, base, tests)),
@@ -57,6 +58,18 @@ def compare(
         unparsed=tuple(dict.fromkeys([*_unreadable(test_side, base, head), *tests.unparsed])),
     )
     return Comparison(analysis, tests)
+
+
+def _without_moved_suppressions(sources: Sequence[SourceDiff]) -> Iterator[SourceDiff]:
+    """A line that goes from one file to another, word for word, adds nothing."""
+    spare = Counter((each.kind, each.text) for source in sources for each in source.lost_suppressions)
+    for source in sources:
+        added = []
+        for each in source.suppressions:
+            spare[each.kind, each.text] -= 1
+            if spare[each.kind, each.text] < 0:
+                added.append(each)
+        yield replace(source, suppressions=tuple(added))
 
 
 def _is_tooling(file: FileChange, base: Tooling, head: Tooling) -> bool:

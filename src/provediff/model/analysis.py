@@ -52,6 +52,7 @@ class SourceDiff(Struct, frozen=True):
     unparsed: tuple[int, ...] = ()  # changed lines that the grammar could not read; they count as behaviour
     is_unreadable: bool = False  # a side is past a limit or not text, so it was compared as plain lines
     lost_handlers: frozenset[str] = frozenset()  # of a file that is gone: what ran without being named
+    lost_suppressions: tuple[Suppression, ...] = ()
 
 
 class SettingEdit(Struct, frozen=True):

@@ -4,7 +4,7 @@ from provediff.model.analysis import SourceDiff
 from provediff.syntax.changes import statement_changes
 from provediff.syntax.rules import SourceRules
 from provediff.syntax.statements import Reading
-from provediff.syntax.suppressions import added_suppressions
+from provediff.syntax.suppressions import changed_suppressions
 from provediff.syntax.tree import Source
 
 
@@ -13,13 +13,15 @@ def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> Sourc
     lines = {line for change in statement_changes(old, new) for line in change.lines}
     unparsed = _unparsed(old.source, new.source, lines)
     added, removed = _new_names(new, old), _new_names(old, new)
+    gone, gained = changed_suppressions(rules, old.source, new.source)
     return SourceDiff(
         file=path,
         behaviour=tuple(sorted(lines | unparsed)),
         added_names=added - removed,
         # What the grammar could not read is not known to be gone.
         removed_names=frozenset(name for name in removed - added if not _may_remain(name, new.source)),
-        suppressions=added_suppressions(rules, old.source, new.source),
+        suppressions=gained,
+        lost_suppressions=gone,
         detects_tests=() if _detections(old) else _detections(new),
         unparsed=tuple(sorted(unparsed)),
         lost_handlers=frozenset() if after.strip() else _handlers(old),

@@ -9,23 +9,35 @@ from provediff.model.outline import Suppression
 from provediff.syntax.rules import SourceRules
 from provediff.syntax.tree import Source
 
+_Listed = tuple[Suppression, ...]
+
 
 class _Found(NamedTuple):
     suppression: Suppression
     wording: str  # without the code beside it
 
 
-def added_suppressions(rules: SourceRules, old: Source, new: Source) -> tuple[Suppression, ...]:
-    """Each of base's excuses one of its kind in head, the most similar first."""
+def changed_suppressions(rules: SourceRules, old: Source, new: Source) -> tuple[_Listed, _Listed]:
+    """Those that went and those that came. Each of base's excuses one of its kind, the most similar first."""
     before, after = _find(rules, old), _find(rules, new)
     likenesses: tuple[Callable[[_Found], Hashable], ...] = (
         lambda found: (found.suppression.kind, found.suppression.text),
+        lambda found: (found.suppression.kind, found.wording, _shape(found.suppression.text)),
         lambda found: (found.suppression.kind, found.wording),
         lambda found: found.suppression.kind,
     )
     for likeness in likenesses:
         before, after = _less(before, after, likeness), _less(after, before, likeness)
-    return tuple(dict.fromkeys(sorted((found.suppression for found in after), key=lambda added: added.line)))
+    return _listed(before), _listed(after)
+
+
+def _listed(found: Sequence[_Found]) -> _Listed:
+    return tuple(dict.fromkeys(sorted((each.suppression for each in found), key=lambda each: each.line)))
+
+
+def _shape(line: str) -> str:
+    """The same after a renaming."""
+    return re.sub(r"\w+", "", line)
 
 
 def _less(
