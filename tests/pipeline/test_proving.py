@@ -98,3 +98,11 @@ def test_deleting_a_file_needs_a_proof_only_if_it_held_a_handler(tmp_path):
     (library.path / "lending/mail.py").unlink()
     (finding,) = library.verify(probes=5).findings
     assert (finding.id, finding.file) == ("change-not-proven", "lending/mail.py")
+
+
+def test_a_timeout_on_base_that_was_barely_slower_is_neither_proof_nor_flake(tmp_path):
+    library = Library(tmp_path).fix().prove()
+    library.add_test("till", "__import__('time').sleep(0.5)", "if not fine(3):", "    raise TimeoutError")
+    receipt = library.verify()
+
+    assert (findings(receipt), proofs(receipt)["till"]) == ({}, "does-not-constrain")

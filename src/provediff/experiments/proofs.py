@@ -51,7 +51,8 @@ class OnBase:
             self._examine(trial)
             for test in trial.failing():
                 if trial.just_timed_out(test, suite.results.get(test)):
-                    trial.flaky[test] = replace(trial.observe(test), outcome="flaky")
+                    # It may be a busy machine's doing, so it is no proof. Nor was it seen to flip.
+                    trial.flaky[test] = replace(trial.observe(test), outcome="unknown")
         is_proven = any(self.observe(test).failed for test in passing)
         if suite.finished and passing and not is_proven and not self.matrix.assignment.is_new:
             self._run_old_tests()
