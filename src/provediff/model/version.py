@@ -1,1 +1,1 @@
-VERSION = "0.2.2"
+VERSION = "0.2.3"
