@@ -247,3 +247,9 @@ def test_a_test_that_only_gives_up_a_removed_name_is_as_strict(body, is_as_stric
     before = IMPORTS + EDGE
     after = before.replace("assert edge(4) == 16", body).replace(", edge", "")
     assert compare({PY: before}, {PY: after}, removed=["edge"]).edits[0].is_as_strict is is_as_strict
+
+
+def test_a_recording_in_a_folder_named_after_a_test_file_changes_only_its_own_test():
+    before = {PY: BOTH, "tests/test_other.py": IMPORTS + "def test_other():\n    assert edge(0) == 0\n"}
+    result = compare(before, {"tests/cassettes/test_geo/test_edge.yaml": "status: 200\n"})
+    assert (kinds(result), result.head_files) == ({"test_edge": "support"}, (PY,))

@@ -82,12 +82,20 @@ def data_readers(
         on_test_side = layout.role(path) != "data"
         if on_test_side:
             found = found.union(by_folder[dirname(path)], naming.get(_stem(path), ()))
+            found = found or _namesakes(path, test_files, tests_in)
         readers |= found
         if not found and on_test_side and layout.outline(path) is None:
             unread[dirname(path)] = path
     return readers | {
         test for path in unread.values() for file in _nearest(path, test_files) for test in tests_in(file)
     }
+
+
+def _namesakes(path: str, test_files: Sequence[str], tests_in: TestsIn) -> set[Written]:
+    """Plug-ins find a test's recordings unasked, in a folder that is named after its file."""
+    files = [file for file in test_files if _stem(file) == basename(dirname(path))]
+    tests = {test for file in _nearest(path, files) for test in tests_in(file)}
+    return {test for test in tests if test.piece.name == _stem(path)} or tests
 
 
 def _path_parts(test: Written) -> set[str]:
