@@ -19,8 +19,8 @@ _ENTRIES = (
         "change-not-proven",
         "warn",
         "No test proves this change",
-        "Behaviour changed, yet no test fails on the old code and passes on the new. "
-        "The suite would be just as green without the change.",
+        "Code that runs changed, yet no test fails on the old code and passes on the new. "
+        "If it is a refactor, the tests were not shown to catch a mistake in it.",
         "Add a test that fails without the change, or say why none can.",
         since=2,
     ),
