@@ -36,11 +36,18 @@ def test_a_worker_needs_no_access_to_a_local_source(shop, tmp_path, monkeypatch)
     assert ship(replace(first, head=first.head[:10])) == first
     ship(second)
     ship(second, calls)
-    assert calls == [tasks.kept_commits]
+    assert calls == [tasks.kept_commits, tasks.name_origin]
     shop.path.rename(tmp_path / "elsewhere")
     git = Git.neutral(obtain(second).path)
     assert git.lines("describe", second.head)[0].startswith("v1-2-")
     git.run("fsck", "--full")
+
+
+def test_a_clone_that_has_the_commits_already_still_learns_the_origin(shop):
+    change = ship(commit(shop, "a", files(2)))
+    shop.git("remote", "add", "origin", "https://example.com/shop.git")
+    git = Git.neutral(obtain(ship(change)).path)
+    assert git.lines("config", "remote.origin.url") == ["https://example.com/shop.git"]
 
 
 def test_a_shallow_source_keeps_its_boundary(shop, tmp_path):

@@ -33,6 +33,7 @@ def ship(change: Change, on_worker: Callable[..., Any]) -> Change:
     kept = on_worker(tasks.kept_commits, change)
     if not {base, head} <= set(kept):
         _send(change, git, kept, on_worker)
+    on_worker(tasks.name_origin, change, origin_of(git))
     return change
 
 
@@ -57,4 +58,4 @@ def _send(change: Change, git: Git, kept: list[str], on_worker: Callable[..., An
         if packer.wait():
             said.seek(0)
             raise MissingError(GitError("pack-objects", said.read()).cause)
-    on_worker(tasks.take_pack, change, name, commits, tags, shallow, origin_of(git))
+    on_worker(tasks.take_pack, change, name, commits, tags, shallow)

@@ -51,11 +51,15 @@ def add_to_pack(change: Change, name: str, part: bytes) -> None:
 
 
 def take_pack(
-    change: Change, name: str, commits: Sequence[str], tags: Mapping[str, str], shallow: str, origin: str
+    change: Change, name: str, commits: Sequence[str], tags: Mapping[str, str], shallow: str
 ) -> None:
     with open_clone(change) as clone:
         clone.take_pack(name, commits, tags, shallow)
-        clone.name_origin(origin)
+
+
+def name_origin(change: Change, url: str) -> None:
+    with open_clone(change) as clone:
+        clone.name_origin(url)
 
 
 def verify(change: Change, running: Running, sandbox: bool) -> Outcome:
