@@ -170,3 +170,10 @@ def test_many_integrations_are_installed_only_if_the_project_itself_installs_the
     tree = MemoryTree({"pyproject.toml": PROJECT + extras, "Makefile": f"install:\n\t{recipe}\n"})
     chosen = Declarations(tree, discover(tree)[0]).select("3.11.0", lambda root: "", lambda: set(names))
     assert len(chosen.inferred) == count
+
+
+def test_a_distribution_in_a_shared_namespace_is_installed_when_that_is_imported():
+    extras = '[project.optional-dependencies]\nvault = ["azure-identity"]\nsheets = ["google-auth"]\n'
+    tree = MemoryTree({"pyproject.toml": PROJECT + extras})
+    chosen = Declarations(tree, discover(tree)[0]).select("3.11.0", lambda root: "", lambda: {"azure"})
+    assert [need.name for need in chosen.inferred] == ["azure-identity"]

@@ -30,6 +30,8 @@ _TOOL = re.compile(
 _TEST_FILE = re.compile(r"(^|/)(tests?/.*|test_[^/]*|[^/]*_test|conftest)\.py$")
 _IMPORTED = re.compile(r"""\n *(?:from|import) (\w+)|importorskip\(\s*["'](\w+)""")
 _RECIPE = re.compile(r"(^|/)(Makefile|[Jj]ustfile|noxfile\.py)$|^\.github/workflows/")
+# Many distributions share each of these top-level modules.
+_NAMESPACES = frozenset({"azure", "google", "opentelemetry", "zope", "jaraco", "backports", "ruamel"})
 _FEW_EXTRAS = 6  # a library with more of them has integrations, which would take gigabytes together
 
 
@@ -135,11 +137,16 @@ class Declarations:
             units.setdefault(need.name, [need])
         names = [name for name in units if name and name not in have and name not in self.names]
         by_tests = [name for name in names if may_provide(name, self.imported_by_tests)]
-        by_source = [name for name in names if name not in by_tests and may_provide(name, imports())]
+        by_source = [name for name in names if name not in by_tests and self._may_be_used(name, imports())]
         wanted = by_tests + (
             by_source if len(by_source) <= _FEW_EXTRAS or self._installs_all_extras() else []
         )
         return [need for name in wanted for need in units[name]]
+
+    def _may_be_used(self, name: str, imports: Set[str]) -> bool:
+        family = name.partition("-")[0]
+        is_member = family in _NAMESPACES and (family in imports or family in self.imported_by_tests)
+        return is_member or bool(may_provide(name, imports))
 
     def _installs_all_extras(self) -> bool:
         """Whether the project's own recipes do, so that its tests may count on them."""
