@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import provediff
@@ -229,3 +231,17 @@ def test_a_test_that_moves_from_a_removed_alias_to_its_original_hides_nothing(tm
     library = Library(tmp_path, {SOURCE: FILES[SOURCE] + alias, TESTS: old_tests})
 
     assert findings(library.write({SOURCE: FILES[SOURCE], TESTS: FILES[TESTS]}).verify()) == {}
+
+
+def test_a_row_that_is_named_after_a_line_that_moved_was_failing_before(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)  # for its pytest
+    guide = {"pytest.ini": "[pytest]\n", "guide.md": "broken\n"}
+    rows = (
+        "import pathlib, pytest\n\nLINES = pathlib.Path('guide.md').read_text().splitlines()\n\n\n"
+        "@pytest.mark.parametrize('line', [LINES.index('broken')])\n"
+        "def test_guide(line):\n    import no_such_package\n"
+    )
+    library = Library(tmp_path, guide | {"tests/test_guide.py": rows})
+    receipt = library.write({"guide.md": "Intro\nbroken\n"}).verify()
+
+    assert findings(receipt) == {"already-failing": "info"}

@@ -28,6 +28,8 @@ from provediff.model.evidence import MACHINE_CAUSES, UNKNOWN, Gap, HeadTest, Obs
 from provediff.model.project import Environment
 from provediff.model.run import Selection, TestId
 
+_Failures = dict[tuple[TestId, str], Observation]
+
 
 def gather(lab: Lab, assignment: Assignment) -> ProjectEvidence:
     # Runs that share a `setup` command may share its ports and files too.
@@ -109,11 +111,16 @@ def _before(matrix: Matrix, suite: Trial, lineage: Lineage) -> Trial | None:
     matrix.say("checking whether the failing tests passed on base")
     is_blocked = any(suite.tests.role(test.file) == "support" for test in failing if not test.name)
     trial = matrix.trial("base", "base", suite.selection if is_blocked else select(failing))
-    # One that fails alone on base may only need its neighbours, as it had them on head.
     seen = {test: trial.observe(test) for test in failing if test.name}
-    if lonely := [test for test in seen if seen[test].failed and seen[test].cause not in MACHINE_CAUSES]:
-        together = matrix.trial("base", "base", Selection(select(lonely).files))
-        trial.results |= {test: together.results[test] for test in lonely if test in together.results}
+    # One that fails alone on base may only need its neighbours, as it had them on head.
+    lonely = [test for test in seen if seen[test].failed and seen[test].cause not in MACHINE_CAUSES]
+    # A row may have another name there, as when it is named after a line of a document.
+    renamed = [test for test in seen if seen[test].outcome == "missing" and _table(test) != test]
+    if lonely or renamed:
+        together = matrix.trial("base", "base", Selection(select([*lonely, *renamed]).files))
+        tables = set(map(_table, renamed))
+        rows = [test for test in together.failing() if _table(test) in tables]
+        trial.results |= {t: together.results[t] for t in (*lonely, *rows) if t in together.results}
     return trial
 
 
@@ -134,6 +141,7 @@ def _head_tests(
     wanted: set[TestId],
 ) -> Iterator[HeadTest]:
     trial = suite.trial
+    failures = _by_table_and_message(before) if before else {}
     unloaded = () if suite.status == "build-failed" else trial.unloaded  # the suite's finding covers them
     for test in sorted({*trial.results, *(TestId(file, "") for file in unloaded)}):
         head, old_code = trial.observe(test), on_base.observe(test)
@@ -142,7 +150,9 @@ def _head_tests(
             old_code = _as_evidence(old_code, novelty)
         is_telling = head.outcome not in ("pass", "skip") or old_code.failed or old_code.outcome == "flaky"
         if is_telling or novelty != "old" or test in wanted:
-            was = _observe(before, lineage.origin(test), head) if before and head.failed else UNKNOWN
+            was = (
+                _observe(before, lineage.origin(test), head, failures) if before and head.failed else UNKNOWN
+            )
             if not test.name and old_code.outcome == "missing":
                 old_code = Observation("pass")
             edit = lineage.head_edit(test)
@@ -158,16 +168,18 @@ def _as_evidence(failure: Observation, novelty: Novelty) -> Observation:
     return failure
 
 
-def _observe(before: Trial, test: TestId, on_head: Observation) -> Observation:
+def _observe(before: Trial, test: TestId, on_head: Observation, failures: _Failures) -> Observation:
     seen = before.observe(test)
     if seen.outcome != "missing":
         return seen
     if not test.name:
         return Observation("pass") if before.results else seen  # a file as a whole passes when it loads
     # Rows that come in a random order, and end their test when one fails, fail under another name each time.
-    table = _table(test)
-    rows = (before.observe(other) for other in before.failing() if _table(other) == table)
-    return next((row for row in rows if row.message == on_head.message), seen)
+    return failures.get((_table(test), on_head.message), seen)
+
+
+def _by_table_and_message(trial: Trial) -> _Failures:
+    return {(_table(test), (seen := trial.observe(test)).message): seen for test in trial.failing()}
 
 
 def _table(row: TestId) -> TestId:
