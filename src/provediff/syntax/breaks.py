@@ -173,8 +173,9 @@ class Breaker:
         if inner.type in table.functions or futile.is_quiet_call(table, inner):
             return
         for text in table.wrong_values(value, self._sort(inner)):
-            said = f"returns `{text}` instead of `{_quote(inner)}`"
-            yield Candidate(kind, value, text, said if kind == "return" else f"`{_quote(inner)}` to `{text}`")
+            was, now = _quote(inner), _shorten(text)
+            said = f"returns `{now}` instead of `{was}`" if kind == "return" else f"`{was}` to `{now}`"
+            yield Candidate(kind, value, text, said)
 
     def _other_literals(self, node: Node) -> Iterator[str]:
         table = self._table
