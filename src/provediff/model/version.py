@@ -1,1 +1,1 @@
-VERSION = "0.2.3"
+VERSION = "0.2.4"
