@@ -160,5 +160,5 @@ def test_an_addition_whose_breaks_only_crash_is_no_refactor(tmp_path):
 
     assert findings(receipt) == {"change-not-proven": "warn"}
     assert [region.reason for region in receipt.regions] == [
-        "no test needs this addition, and its breaks only crash"
+        "no test needs this addition, and it has only crude breaks"
     ]

@@ -25,6 +25,7 @@ class Break(Struct, frozen=True):
     end: int
     replacement: bytes  # with as many line ends as it replaces
     description: str  # for people: "`>=` to `>`"
+    is_crude: bool = False  # puts nothing in place of a value, which is likely to raise
 
 
 def apply(content: bytes | None, patches: Iterable[Patch | Break]) -> bytes:

@@ -60,7 +60,15 @@ def _break(one: Candidate, first_line: int) -> Break:
     replacement = text.encode(node.source.encoding, "replace")
     if b"\r\n" in content[node.start : node.end]:
         replacement = replacement.replace(b"\n", b"\r\n")
-    return Break(one.kind, max(node.line, first_line), node.start, node.end, replacement, one.description)
+    return Break(
+        one.kind,
+        max(node.line, first_line),
+        node.start,
+        node.end,
+        replacement,
+        one.description,
+        one.is_last_resort,
+    )
 
 
 class Breaker:

@@ -127,7 +127,7 @@ class Inquiries:
                     return
                 if outcome.status == "caught":
                     caught.setdefault(statement, (each, outcome))
-                    has_wrong_value |= not outcome.crashed
+                    has_wrong_value |= not each.is_crude
                 elif outcome.status in ("no-budget", "unclear"):
                     self._mark(statements, "unknown", reason=_REASONS[outcome.status])
                     return
@@ -135,7 +135,7 @@ class Inquiries:
                     reason = _REASONS[outcome.status]
         # Added code that can go unnoticed may be a feature with no test. Any code can be made to crash.
         if only_adds and caught and not has_wrong_value:
-            caught, reason = {}, "no test needs this addition, and its breaks only crash"
+            caught, reason = {}, "no test needs this addition, and it has only crude breaks"
         for statement in statements if caught else ():
             each, outcome = caught.get(statement) or next(iter(caught.values()))
             self._mark([statement], "guarded", outcome.test, each.description)

@@ -19,9 +19,6 @@ _DOES_NOT_COMPILE = re.compile(
     r"SyntaxError|IndentationError|error TS\d+|\bTS\d{4}\b|Transform failed|Parse error"
 )
 _ASSERTION = re.compile(r"(?i)assert|expect")
-_CRASH = re.compile(
-    r"[\w.]*(?:(?:Type|Attribute|NoMethod)Error|Null(?:Pointer|Reference)Exception)\b|panic: runtime error"
-)
 
 
 class Probe(Struct, frozen=True):
@@ -37,7 +34,6 @@ class Outcome(Struct, frozen=True):
     test: TestId | None = None  # that caught it
     passed: frozenset[TestId] = frozenset()  # of `each_of`
     noticed: frozenset[TestId] = frozenset()  # of `each_of`: failed on a wrong value, where nothing raised
-    crashed: bool = False  # `test` caught it only because the code could not go on with such a value
 
 
 def patched(tree: Tree, patches: Mapping[str, Sequence[Patch | Break] | None]) -> dict[str, bytes | None]:
@@ -61,7 +57,7 @@ class Prober:
         if stages[1:] and outcome.status in ("missed", "names"):
             later = self._stage(probe, stages[1])
             status = outcome.status if later.status == "missed" else later.status
-            outcome = Outcome(status, later.test, outcome.passed, outcome.noticed, later.crashed)
+            outcome = Outcome(status, later.test, outcome.passed, outcome.noticed)
         return outcome
 
     def _stage(self, probe: Probe, tests: list[TestId]) -> Outcome:
@@ -88,9 +84,7 @@ class Prober:
                 noticed = frozenset(
                     t for t in wanted.intersection(trusted) if _is_wrong_value(seen[t], trial)
                 )
-                first = seen[trusted[0]]
-                crashed = not first.loaded or bool(_CRASH.match(first.message))
-                return Outcome("caught", trusted[0], passed, noticed, crashed)
+                return Outcome("caught", trusted[0], passed, noticed)
             if failed:
                 by_name, distrusted = by_name or bool(names), distrusted + bool(telling)
                 fail_fast = fail_fast and not names
