@@ -112,6 +112,7 @@ TREES = {
         "shop.py": ("source", "open('stop_words.txt')"),
         "stop_words.txt": "data",
         "spelling.txt": "inert",
+        "docs/conf.py": ("inert", "words = '../spelling.txt'"),
         "lists/colours.txt": "data",
     },
     "files that are not behaviour": {

@@ -177,15 +177,14 @@ class Roles:
         return "data"
 
     def _is_a_tools_list(self, path: str) -> bool:
-        """Such as a spelling checker's words: at a project's top, and named by none of its code."""
+        """Such as a spelling checker's words: at a project's top, and named by no source or test."""
         name = basename(path)
         if name == "CMakeLists.txt" or dirname(path) not in self._graph.roots:
             return False
         code = self._graph.readable[self._graph.root_of(path)]
         clues = (splitext(name)[0].encode(errors="replace"), b"*.txt")
-        return bool(code) and not any(
-            clue in (self._tree.read(file) or b"") for file in code for clue in clues
-        )
+        naming = (file for file in code if any(clue in (self._tree.read(file) or b"") for clue in clues))
+        return bool(code) and all(self._apparent(file)[0] == "inert" for file in naming)
 
     def _is_generated(self, path: str) -> bool:
         header = _HEADER.match(decode((self._tree.read(path) or b"")[:2000]))
