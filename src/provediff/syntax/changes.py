@@ -28,11 +28,14 @@ def statement_changes(old: Reading, new: Reading) -> list[StatementChange]:
     if not new.source.content.strip():
         return []
     dropped = _harmless_deletions(old, new).union(_unread_locals_gone(old, new))
+    # An alias that one side reads as a value has not changed for that.
+    for side, other in ((old, new), (new, old)):
+        dropped.update(one for one in side.statements if not one.parent and one.node.text in other.inert)
     scopes: defaultdict[str, tuple[list[Statement], list[Statement]]] = defaultdict(lambda: ([], []))
-    for side, reading in enumerate((old, new)):
+    for index, reading in enumerate((old, new)):
         for statement in reading.statements:
             if statement not in dropped:
-                scopes[statement.scope][side].append(statement)
+                scopes[statement.scope][index].append(statement)
     runs = []
     kept: dict[Statement, Statement] = {}
     for before, after in scopes.values():

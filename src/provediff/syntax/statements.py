@@ -41,6 +41,7 @@ class Reading:
         self.names: set[tuple[str, str]] = set()  # owner and name
         self.owners = {""}
         self.definitions: dict[tuple[str, str], Definition] = {}
+        self.inert: set[str] = set()  # the text of each top-level statement that needs no proof
         self._left_out: set[Node] = set()
         self._occurrences: dict[str, int] = {}
         stack = self._read(source.root, None)[::-1]
@@ -69,6 +70,7 @@ class Reading:
             if links is not None:
                 self.links += links
                 self._left_out.add(node)
+                self.inert.update([] if links or statement else [node.text])
             elif statement is None or rules.is_statement(node):
                 inside.append(self._statement(node, statement, callbacks))
             else:

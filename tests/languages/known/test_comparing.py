@@ -88,6 +88,7 @@ BEHAVIOUR = [
     ("a.py", "f()\n", "from a import f\nf()\n", (1,)),
     ("a.py", "C = Literal['a', 'b']\nok = get_args(C)\n", "C = Literal['a']\nok = get_args(C)\n", (1,)),
     ("a.py", "C = A | None\nD = Optional[C]\nf(D)\n", "C = B | None\nD = Optional[C]\nf(D)\n", (1,)),
+    ("a.py", "C = Literal['a']\n", "C = Literal['a']\nok = get_args(C)\n", (2,)),
     ("a.py", "FLAGS = A | B\n", "FLAGS = A | B | C\n", (1,)),
     ("a.py", "def f(d):\n    y = d.pop()\n    g()\n", "def f(d):\n    g()\n", (2,)),
     ("a.py", "def f(d):\n    _ = d.body\n    g()\n", "def f(d):\n    g()\n", (2,)),
