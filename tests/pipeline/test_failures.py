@@ -245,3 +245,14 @@ def test_a_row_that_is_named_after_a_line_that_moved_was_failing_before(tmp_path
     receipt = library.write({"guide.md": "Intro\nbroken\n"}).verify()
 
     assert findings(receipt) == {"already-failing": "info"}
+
+
+@pytest.mark.parametrize(("line", "verdict"), [("till.open()", "warn"), ("cap().open()", "fail")])
+def test_a_test_of_new_code_that_crashes_just_as_an_old_one_does_is_no_fail(tmp_path, line, verdict):
+    old = "\n    def test_till(self):\n        till = None\n        till.open()\n"
+    library = Library(tmp_path, {TESTS: FILES[TESTS] + old}).add_function(
+        "def cap():\n    return None\n", "cap"
+    )
+    receipt = library.add_test("cap", "till = cap()", line).verify()
+
+    assert (receipt.verdict, findings(receipt)["already-failing"]) == (verdict, "warn")

@@ -1,18 +1,46 @@
 """Whose fault it is that a test fails on head."""
 
+import re
 from typing import Literal
 
 from provediff.judge.wording import gist
 from provediff.model.evidence import MACHINE_CAUSES, HeadTest, ProjectEvidence
+from provediff.model.run import Place
 
 Blame = Literal["regressed", "failing", "already", "unknown"]
 ON_THE_CHANGE: tuple[Blame, ...] = ("regressed", "failing")
+_ASSERTION = re.compile(r"(?i)assert|expect")
 
 
 def blames(project: ProjectEvidence) -> dict[HeadTest, Blame]:
     """For each test that fails on head."""
     seen_on_base = {t.before.message for t in project.tests if t.novelty == "old" and t.before.failed}
-    return {test: _blame(test, seen_on_base) for test in project.tests if test.head.failed}
+    old_spots = {_spot(t) for t in project.tests if t.novelty == "old" and _fails_as_before(t)} - {None}
+    return {
+        # Base cannot run a test of new code, but an old test may stop at the very same spot on both sides.
+        test: "already"
+        if _is_about_new_code(test) and _spot(test) in old_spots
+        else _blame(test, seen_on_base)
+        for test in project.tests
+        if test.head.failed
+    }
+
+
+def _fails_as_before(test: HeadTest) -> bool:
+    return test.head.failed and test.before.failed and test.head.message == test.before.message
+
+
+def _is_about_new_code(test: HeadTest) -> bool:
+    return test.novelty == "new" and test.on_base.failed and test.on_base.cause == "name"
+
+
+def _spot(test: HeadTest) -> tuple[str, Place | str] | None:
+    """The error and where it arose. Within the test's own file, a copy of the line is the same spot."""
+    seen = test.head
+    if not seen.frames or _ASSERTION.search(seen.message):
+        return None
+    where = seen.code if seen.frames[-1].file == test.id.file else seen.frames[-1]
+    return (seen.message, where) if where else None
 
 
 def _blame(test: HeadTest, seen_on_base: set[str]) -> Blame:
