@@ -1,1 +1,1 @@
-VERSION = "0.2.4"
+VERSION = "0.2.5"
