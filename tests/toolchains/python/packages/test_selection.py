@@ -79,6 +79,16 @@ SOURCES = {
         "oak",
         "ash elm web",
     ),
+    "tox's environments for each Python": (
+        {
+            "pyproject.toml": '[project]\nname = "park"\ndependencies = ["oak"]\n'
+            'optional-dependencies = {x = ["ash"], y = ["yew"]}',
+            "tox.ini": "[testenv:py{311,312}]\nextras = x\n[testenv:py{311,312}-bench]\nextras = y\n"
+            "[testenv:pylint]\nextras = y",
+        },
+        "oak",
+        "ash",
+    ),
     "setup.py, whose variables are not packages": (
         {"setup.py": "import setuptools\nsetuptools.setup(install_requires=BASE + ['oak'])"},
         "oak",

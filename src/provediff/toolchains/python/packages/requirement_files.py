@@ -14,6 +14,8 @@ from provediff.toolkit.packages.layout import resolve
 
 _OPTION = re.compile(r"(-[rcif]|--(?:requirement|constraint|(?:extra-)?index-url|find-links))[ =]*(\S+)")
 _HASH = re.compile(r"\s--hash[= ](\S+)")
+# The default environment, and those that differ from it only in their Python, such as `py{311,312}`.
+_TOX_DEFAULT = re.compile(r"testenv(:tests?|:[{,]*(py|3\.)(py|[\d.{}, ]|(?<=\d)-(?=\d))*(-tests?)?)?")
 _TOX_CONDITION = re.compile(r"([\w!,{}. -]+):\s+(.*)")
 
 
@@ -59,7 +61,7 @@ def tox_needs(tree: Tree, root: str) -> tuple[Listed, set[str]]:
         read_text(tree, join(root, "tox.ini")) or str(pyproject.get("legacy_tox_ini", ""))
     )
     for key, lines in values.items():
-        for section in ("testenv", "testenv:test", "testenv:tests"):
+        for section in filter(_TOX_DEFAULT.fullmatch, sections):
             text = re.sub(
                 r"\{\[([^\]]+)\](\w+)\}",
                 lambda found: table(sections, found[1]).get(found[2], ""),
