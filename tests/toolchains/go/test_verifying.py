@@ -146,3 +146,28 @@ def test_a_test_behind_a_build_constraint_is_skipped_with_that_reason(repo):
     }
     [finding] = receipt.findings
     assert "its file is built only with `//go:build integration`" in finding.detail
+
+
+def test_a_test_that_expects_any_panic_proves_a_new_one(repo):
+    guard = 'if metres < 0 {\n\t\tpanic("backwards")\n\t}\n\treturn'
+    expecting = """
+func TestBackwards(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("it did not panic")
+		}
+	}()
+	Laps(-1)
+}
+"""
+    repo.write(
+        {
+            "lane/lane.go": FILES["lane/lane.go"].replace("return", guard),
+            "lane/lane_test.go": FILES["lane/lane_test.go"] + expecting,
+        }
+    )
+    receipt = provediff.verify(repo.path, working=True, probes=2)
+    assert (receipt.verdict, [(each.name, each.hollow) for each in receipt.proofs]) == (
+        "pass",
+        [("TestBackwards", None)],
+    )

@@ -1,11 +1,15 @@
 """Asks whether the proofs fail on base for the changed behaviour, or for its text or a version number."""
 
+import re
+
 from provediff.experiments.probes.rounds import Inquiry
 from provediff.model.assignment import Assignment
 from provediff.model.evidence import Observation, ProjectEvidence
 from provediff.model.probes import TRAP_ALL, UNDO_ALL, Probe
 from provediff.model.run import TestId
 from provediff.toolchains import conventions_of, language_of
+
+_NO_ERROR_CAME = re.compile(r"(?i).*(raise|throw|panic|exception|reject)")
 
 
 def question_proofs(assignment: Assignment, evidence: ProjectEvidence) -> Inquiry:
@@ -16,6 +20,9 @@ def question_proofs(assignment: Assignment, evidence: ProjectEvidence) -> Inquir
     edits, probes = assignment.changed_edits, evidence.probes
     statements = [statement for edit in edits.edits for statement in edit.statements]
     hits = {test for statement in statements for test in probes.reach.hits(statement) or ()}
+    # A trap raises too, so it would satisfy a test that expects any error.
+    reaching = probes.reach.tests(statements)
+    hits |= {t.id for t in evidence.tests if t.id in reaching and _NO_ERROR_CAME.match(t.on_base.message)}
     doubted = frozenset(probes.proofs)
     if edits.trapped:
         if unseen := doubted - hits:
