@@ -51,6 +51,7 @@ class _Server:
     def __init__(self, clock_shift: int) -> None:
         self._clock_shift = clock_shift
         self._shared = mmap.mmap(-1, _SHARED.size)
+        self._has_seeds = True  # as only the first requests do
 
     def answer(self, requests: Sequence[bytes], answers: int) -> None:
         done = 0
@@ -66,6 +67,7 @@ class _Server:
             if (done := _SHARED.unpack(self._shared)[0]) < end:
                 os.write(answers, b"{}\n")
                 done += 1
+        self._has_seeds = False
 
     def _work(self, requests: Sequence[bytes], answers: int) -> NoReturn:
         try:
@@ -77,9 +79,9 @@ class _Server:
             for line in requests:
                 request, began = json.loads(line), time.process_time()
                 reading = self._reading(request, slow) if request else {}
-                if request and request["describes"] and reading:
+                if self._has_seeds and reading:
                     seeds.append(time.process_time() - began)
-                    slow = sorted(seeds)[len(seeds) * 3 // 4] if len(requests) > 1 or not slow else slow
+                    slow = sorted(seeds)[len(seeds) * 3 // 4] if len(requests) > 1 else max(slow, *seeds)
                 os.write(answers, json.dumps(reading).encode() + b"\n")
                 done += 1
                 _SHARED.pack_into(self._shared, 0, done, slow)
