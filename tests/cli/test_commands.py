@@ -167,3 +167,15 @@ def test_the_entry_point_loads_no_library_before_it_branches():
 def test_the_python_api_has_all_that_it_lists():
     assert all(getattr(provediff, name) for name in provediff.__all__)
     assert not hasattr(provediff, "absent")
+
+
+def test_timings_go_to_stderr_and_the_negative_flags_are_off_by_default(verify):
+    def timed(options):
+        assert (options.install, options.cache) == (True, True)
+        return receipt(timings={"tests": 3.0, "probes": 1.0} if options.timings else None)
+
+    assert verify(timed, "--timings")[2].splitlines()[1:] == [
+        "tests      3.00 s   75%",
+        "probes     1.00 s   25%",
+        "all        4.00 s  100%",
+    ]

@@ -17,6 +17,7 @@ from provediff.model.options import Options
 from provediff.model.receipt import Receipt
 from provediff.model.run import Report, TestId, TestResult
 from provediff.model.scenario import Run
+from provediff.model.timings import Stopwatch
 from provediff.model.tree import MemoryTree
 from provediff.pipeline.planning import plan_work
 from provediff.pipeline.policy import read_policy
@@ -147,7 +148,7 @@ def play(repo, script, probes=0, most_at_once=1, most_starts=None):
         def executor_for(assignment):
             yield ProjectExecutor(assignment, sides, machine)
 
-        record, evidence = run_experiments(work, probes, executor_for, lambda step: None)
+        record, evidence = run_experiments(work, probes, executor_for, lambda step: None, Stopwatch())
     receipt = judge(evidence)
     assert judged_again(record) == receipt
     return Played(receipt, record, machine.calls)

@@ -52,6 +52,7 @@ class Experiments:
     def _ask(self, runs: ProjectRuns, proven: Set[Statement]) -> bool:
         """Gives False if the tests need the example variables, so that all has to run again with them."""
         self._stage = "tests"
+        runs.stopwatch.enter("tests")
         runs.together(
             [
                 partial(head_suite.run_suite, runs, self._instruments),
@@ -59,6 +60,7 @@ class Experiments:
                 partial(old_tests_on_head.run_old_tests, runs, self._layouts["base"]),
             ]
         )
+        runs.stopwatch.enter("reruns")
         together = list(runs.log.runs("suite", "proofs", "old-tests"))
         (first,) = runs.read.made_for("suite")
         if not first.run.started:
@@ -75,6 +77,7 @@ class Experiments:
         new_tests_on_base.finish_looking(runs, suite)
         old_tests_on_head.run_skipped_tests_on_base(runs, suite, self._layouts["head"])
         self._stage = "probes"
+        runs.stopwatch.enter("probes")
         run_probes(runs, self._budget, proven, bool(self._analysis.dependencies))
         self._stage = "search"
         if runs.confined and self._budget.most:

@@ -12,6 +12,7 @@ from provediff.model.options import Progress
 from provediff.model.probes import Probe
 from provediff.model.run import Selection, TestId
 from provediff.model.scenario import Executor, Instrument, Purpose, Scenario
+from provediff.model.timings import Stopwatch
 
 _T = TypeVar("_T")
 
@@ -20,11 +21,18 @@ class ProjectRuns:
     """Has the executor carry out one project's scenarios, and adds each run to the log."""
 
     def __init__(
-        self, assignment: Assignment, executor: Executor, log: RunLog, read: LogReader, progress: Progress
+        self,
+        assignment: Assignment,
+        executor: Executor,
+        log: RunLog,
+        read: LogReader,
+        progress: Progress,
+        stopwatch: Stopwatch,
     ) -> None:
         self.assignment = assignment
         self.log = log
         self.read = read
+        self.stopwatch = stopwatch
         self.confined = executor.confined
         self._executor = executor
         self._progress = progress

@@ -34,6 +34,7 @@ class Options(Struct, frozen=True, kw_only=True):
     cache: bool = True
     refactor: bool = False
     time_limit: float | None = None  # seconds for all runs and installs together
+    timings: bool = False
 
     @property
     def may_reuse(self) -> bool:

@@ -168,3 +168,4 @@ class Receipt(_Part, frozen=True):
     reused: bool = field(default=False, name="x-reused")  # from an earlier run on the same input
     witnesses: tuple[Witness, ...] = field(default=(), name="x-witnesses")  # most telling first
     search: SearchCounts | None = field(default=None, name="x-search")
+    timings: dict[str, float] | None = field(default=None, name="x-timings")  # seconds, by stage

@@ -31,6 +31,7 @@ from provediff.model.evidence import Evidence, ProjectEvidence
 from provediff.model.options import Options, Progress
 from provediff.model.receipt import ProbeCounts, Receipt
 from provediff.model.scenario import Executor
+from provediff.model.timings import Stopwatch
 from provediff.model.tree import Tree
 from provediff.pipeline.planning import Work, plan_work
 from provediff.pipeline.policy import Policy
@@ -46,9 +47,12 @@ class Verification(Struct, frozen=True):
     installs: frozenset[str]
 
 
-def run_stages(snapshot: Snapshot, policy: Policy, options: Options, progress: Progress) -> Verification:
+def run_stages(
+    snapshot: Snapshot, policy: Policy, options: Options, progress: Progress, stopwatch: Stopwatch
+) -> Verification:
     """Verifies the change in a snapshot."""
     deadline = time.monotonic() + (options.time_limit or math.inf)
+    stopwatch.enter("analysis")
     trees: dict[Side, Tree] = {"base": snapshot.tree("base"), "head": snapshot.tree("head")}
     work = plan_work(snapshot.change, trees, policy, options.quick)
     work = replace(work, evidence=replace(work.evidence, claims_refactor=options.refactor))
@@ -64,7 +68,7 @@ def run_stages(snapshot: Snapshot, policy: Policy, options: Options, progress: P
 
         assignments = (replace(a, is_known_too_long=cache.is_known_too_long(a)) for a in work.assignments)
         work = replace(work, assignments=tuple(assignments))
-        record, evidence = run_experiments(work, options.probes, executor_for, progress)
+        record, evidence = run_experiments(work, options.probes, executor_for, progress, stopwatch)
     receipt = judge(evidence, options.output_tail)
     tidy()
     refuse_failure_at_stand_in(evidence, receipt)
@@ -78,6 +82,7 @@ def run_experiments(
     probes: int,
     executor_for: Callable[[Assignment], AbstractContextManager[Executor]],
     progress: Progress,
+    stopwatch: Stopwatch,
 ) -> tuple[Record, Evidence]:
     """Runs each project's experiments in turn, and reads their logs."""
     before_runs = replace(work.evidence, probes=ProbeCounts(probes, 0, 0, 0))
@@ -88,8 +93,9 @@ def run_experiments(
         log = RunLog()
         reader = reader_of(log, assignment, before_runs)
         with executor_for(assignment) as executor:
-            runs = ProjectRuns(assignment, executor, log, reader, progress)
+            runs = ProjectRuns(assignment, executor, log, reader, progress, stopwatch)
             experiments.run(runs, proven_among(statuses_in(projects)))
+        stopwatch.enter("judging")
         logs.append(ProjectLog(assignment, log.entries))
         projects.append(reader.evidence())
     return Record(before_runs, tuple(logs)), with_projects(before_runs, tuple(projects))

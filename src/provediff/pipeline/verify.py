@@ -13,6 +13,7 @@ from provediff.model.change import FileDiff
 from provediff.model.errors import ProvediffError
 from provediff.model.options import Options, Progress
 from provediff.model.receipt import Receipt
+from provediff.model.timings import Stopwatch
 from provediff.pipeline.latest_witnesses import keep_witnesses
 from provediff.pipeline.policy import read_policy
 from provediff.pipeline.refactor_claim import claim_refactor
@@ -26,7 +27,7 @@ def verify_change(
 
     `diffs` is filled with the very change that was checked, for a receipt that shows it.
     """
-    started = time.monotonic()
+    started, stopwatch = time.monotonic(), Stopwatch()
     if options.probes < 0:
         raise ProvediffError(f"--probes is {options.probes}.", "Give 0 or more.")
     if options.time_limit is not None and not options.time_limit > 0:
@@ -49,9 +50,10 @@ def verify_change(
                 run_stages,  # slow to import, and a reused receipt needs none
             )
 
-            outcome = run_stages(snapshot, policy, options, progress)
+            outcome = run_stages(snapshot, policy, options, progress, stopwatch)
             receipt = outcome.receipt
             if options.install and is_self_contained and outcome.is_steady:
                 remember(key, receipt, outcome.installs, all_conventions().install_layout)
         keep_witnesses(snapshot.repository, receipt, snapshot.tree("head"))
-    return replace(receipt, seconds=round(time.monotonic() - started, 2))
+    timings = stopwatch.seconds() if options.timings else None
+    return replace(receipt, seconds=round(time.monotonic() - started, 2), timings=timings)

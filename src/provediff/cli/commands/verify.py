@@ -1,5 +1,6 @@
 """`provediff verify`: verifies a change and writes its receipt."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import click
 
 from provediff.cli import exits
 from provediff.cli.progress import live_progress
-from provediff.cli.streams import complain, show_receipt
+from provediff.cli.streams import complain, show_receipt, write
 from provediff.host.saved_files import save_text
 from provediff.model.change import FileDiff
 from provediff.model.errors import ProvediffError
@@ -17,6 +18,7 @@ from provediff.render.json import to_json
 from provediff.render.markdown import to_markdown
 from provediff.render.sarif import to_sarif
 from provediff.render.summary import next_step
+from provediff.render.timings import to_table
 
 _PATH = click.Path(readable=False)  # for shell completion; we check paths ourselves
 
@@ -31,7 +33,7 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--runner", metavar="NAME", help="Use this test runner instead of detecting one.")
 @click.option("--root", metavar="DIR", type=_PATH, help="Verify only the project in this folder.")
 @click.option("--config", metavar="FILE", type=_PATH, help="Read the settings from this file.")
-@click.option("--no-install", "install", flag_value=False, default=True, help="Use only your own packages.")
+@click.option("--no-install", is_flag=True, help="Use only your own packages.")
 @click.option("--sandbox", is_flag=True, help="Run the tests with no network, secrets or writes elsewhere.")
 @click.option(
     "--probes",
@@ -48,7 +50,8 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
     type=float,
     help="Stop after this long, and report the evidence so far.",
 )
-@click.option("--no-cache", "cache", flag_value=False, default=True, help="Reuse no earlier result.")
+@click.option("--no-cache", is_flag=True, help="Reuse no earlier result.")
+@click.option("--timings", is_flag=True, help="Say where the time went, by stage.")
 @click.option("--strict", is_flag=True, help="Exit 1 on WARN too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 @click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")
@@ -61,6 +64,8 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
     help="Put the end of a failed run's output in the JSON. It may hold secrets.",
 )
 def command(
+    no_install: bool,
+    no_cache: bool,
     strict: bool,
     as_json: bool,
     receipt_json: str | None,
@@ -77,9 +82,9 @@ def command(
 
     diffs: list[FileDiff] = []
     with live_progress() as progress:
-        receipt = verify_change(
-            Path.cwd().resolve(), Options(**options), progress, diffs if receipt_html else None
-        )
+        # Turned round here, since click 8.3.0 to 8.3.2 get the default of a negative flag wrong.
+        asked = Options(install=not no_install, cache=not no_cache, **options)
+        receipt = verify_change(Path.cwd().resolve(), asked, progress, diffs if receipt_html else None)
 
     def to_page(receipt: Receipt) -> str:
         from provediff.render.html import to_html
@@ -100,6 +105,8 @@ def command(
         except ProvediffError as error:
             errors.append(error)
     show_receipt(receipt, as_json)
+    if receipt.timings:
+        write(to_table(receipt.timings), sys.stderr)
 
     if receipt.setup_failed:
         errors.append(_setup_error(receipt))

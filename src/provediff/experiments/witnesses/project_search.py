@@ -48,6 +48,7 @@ def search_project(
         runs.log.append(SearchOutcome(obstacle="unconfined", detail=reason))
     else:
         runs.say("looking for an input on which the change behaves differently")
+        runs.stopwatch.enter("recording calls")
         outcome = _ProjectSearch(runs, confined, kit, layouts, change, statements).run(probes)
         runs.log.append(outcome)
         _run_pins(runs, outcome.found)
@@ -65,6 +66,7 @@ def _run_pins(runs: ProjectRuns, found: Sequence[Found]) -> None:
     files |= {each.old_test_file: each.witness.pins_old.encode() for each in found}
     if files:
         runs.say("running the tests that pin the differences")
+        runs.stopwatch.enter("pinning witnesses")
         sides: tuple[Side, ...] = ("base", "head")
         selection = Selection(tuple(files))
         runs.together([partial(runs.make, "pins", side, side, selection, files=files) for side in sides])
@@ -122,6 +124,7 @@ class _ProjectSearch:
         passed: set[int],
     ) -> SearchOutcome:
         kit, source, chance = self._kit, self._source, Random(SEED)
+        self._runs.stopwatch.enter("trying inputs")
         others = recorded[:: len(recorded) // _MOST_SUPPLYING + 1]
         inputs = list(dict.fromkeys(seed.input for seed in (*seeds, *others)))
         steps = [step for input in inputs for step in input]
