@@ -18,6 +18,8 @@ CLAIMS = [
     *("Avoid unnecessary copies", "Improve the parser's performance", "Make lookups faster"),
     *("\u267b\ufe0f Split the parser", ":zap: Cache lookups", "Use a set, no functional change"),
     *("Small parser state refactor", "A set is faster than a list", "Hoist the lookup for speed"),
+    *("refactor: split the parser to allow unit testing", "refactor: add a rounding helper"),
+    *("style: fix lint errors", "Tidy the parser and add type hints"),
 ]
 OTHERS = [
     *(
@@ -31,6 +33,7 @@ OTHERS = [
     ),
     *("refactor!: split the parser", "refactor(core)!: split", "feat: faster lookups", "fix: simplify"),
     *("Simplify the parser and reject blanks", "Refactor to support streams", "perf: add an index"),
+    *("refactor: split the parser to allow blanks", "Add a helper", "Fix a typo"),
     *("Clean up temporary files on exit", "Remove the limit", "Rename the flag", "Extract the year"),
     *(
         "Optimizer skips loops",

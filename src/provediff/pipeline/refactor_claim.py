@@ -34,6 +34,12 @@ _CHANGING_LABEL = re.compile(
     r"|:(?:sparkles|boom|ambulance|adhesive_bandage|lock):"
 )
 _CODE = re.compile(r"`[^`]*`|\w+\(\)")  # a function may be called `add`
+# Verbs of change, said of what only developers see.
+_FOR_DEVELOPERS = _any_of(
+    r"(?:allow|enable|support)(?:s|ing)? (?:for )?(?:\w+ )?(?:testing|tests|reuse|mocking|tree.shaking)",
+    r"add(?:s|ed|ing)? (?:\w+ ){0,2}(?:helper|comment|docstring|type hint|type annotation)s?",
+    r"fix(?:e[sd]|ing)? (?:\w+ )?(?:typos?|lint\w*|formatting|indentation)(?: (?:error|warning)s?)?",
+)
 _CHANGES = _any_of(
     r"(?:bug|hot)?fix(?:e[sd]|ing)?|add(?:s|ed|ing)?|support(?:s|ed|ing)?|feat(?:ures?)?|bugs?|breaking",
     r"allow(?:s|ed|ing)?|implement(?:s|ed|ing)?|deprecat(?:es?|ing)|revert(?:s|ed)?|prevent(?:s|ed|ing)?",
@@ -90,7 +96,7 @@ def _claims(subject: str) -> bool:
         labels += (each.strip() for each in label.split(","))
         sentence = sentence[prefix.end() :]
     sentence = _CODE.sub("it", sentence)
-    if _announces_change(labels, sentence):
+    if _announces_change(labels, _FOR_DEVELOPERS.sub("help", sentence)):
         return False
     if any(map(_KEEPING_LABEL.fullmatch, labels)) or _IS_A_CLAIM.search(sentence):
         return True
