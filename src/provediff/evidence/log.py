@@ -10,7 +10,7 @@ from provediff.model.probes import Probe
 from provediff.model.scenario import Purpose, Run
 from provediff.model.search import SearchOutcome
 
-RestartReason = Literal["contention", "example-variables"]
+RestartReason = Literal["contention", "example-variables", "late"]
 
 
 class Restart(Struct, frozen=True, tag=True):

@@ -138,7 +138,9 @@ class LogReader:
         return Results.of(run, self._absent[scenario.code])
 
     def _read_suite(self, runs: tuple[Run, ...]) -> HeadSuite | None:
-        return read_suite(self._assignment, [self.results(run) for run in runs])
+        suite = read_suite(self._assignment, [self.results(run) for run in runs])
+        # The time limit, which has its own finding, is then why so few tests ran.
+        return suite and suite.without("known-too-long") if self._log.has_restarted_for("late") else suite
 
     def _read_lineage(self, suite: HeadSuite, on_head: Results | None, before: Results | None) -> Lineage:
         added = {file.path for file in self._change.files if not file.old_path}

@@ -33,6 +33,10 @@ class HeadSuite:
     is_whole: bool
     caveats: tuple[Caveat, ...] = ()
 
+    def without(self, kind: str) -> "HeadSuite":
+        """Leaves out the caveats of one kind."""
+        return replace(self, caveats=tuple(each for each in self.caveats if each.kind != kind))
+
 
 def read_suite(assignment: Assignment, runs: Sequence[Results]) -> HeadSuite | None:
     """Reads the runs that have one of `SUITE_PURPOSES`. None until the suite has run."""

@@ -20,6 +20,7 @@ class Job(Struct, frozen=True, kw_only=True):
     code: Side
     invocation: Invocation
     is_over: Callable[[float], bool]  # given the seconds so far, says whether to stop it
+    is_late: Callable[[], bool] = lambda: False  # stops its tests, but no build or migration
     overlay: Overlay = Overlay()
     selection: Selection | None = None
     defaults: Mapping[str, str] = {}  # variables that count only where nothing else sets them

@@ -15,7 +15,7 @@ from provediff.execution.time_limits import SLACK_FOR_A_BREAK, SLACK_SECONDS, Ti
 from provediff.model.assignment import Assignment
 from provediff.model.errors import SetupError
 from provediff.model.run import Selection
-from provediff.model.scenario import ContentionError, Run, Scenario
+from provediff.model.scenario import ContentionError, LateError, Run, Scenario
 from provediff.model.search import Confined
 from provediff.toolchains import conventions_of, diagnostics_for
 
@@ -46,7 +46,7 @@ class ProjectExecutor:
         return self._machine.most_at_once > 1
 
     def run(self, scenario: Scenario) -> Run:
-        """Carries out a scenario. Raises ContentionError and OutOfTimeError."""
+        """Carries out a scenario. Raises ContentionError, LateError and OutOfTimeError."""
         if self._cache and (earlier := self._cache.recall(scenario, self._assignment)):
             return earlier
         description = Description(scenario, self._assignment, self._sides)
@@ -69,6 +69,8 @@ class ProjectExecutor:
                 futures = [pool.submit(job) for job in jobs]
                 for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                     future.result()
+            except LateError:
+                raise  # the others give way by themselves, once their installs and builds are done
             except BaseException:
                 self._sides.stopping.set()
                 pool.shutdown(cancel_futures=True)
@@ -126,11 +128,15 @@ class ProjectExecutor:
         most = invocation.settings.timeout_sec
         if must_stop():
             return None
+        is_late = self._sides.is_late if scenario.gives_way else lambda: False
+        if is_late():
+            raise LateError
         example_file = assignment.example_file if "example-variables" in instruments else ""
         job = Job(
             code=scenario.code,
             invocation=invocation,
             is_over=lambda seconds: must_stop() or seconds > min(most, limit() or most),
+            is_late=is_late,
             overlay=overlay,
             selection=selection,
             defaults=self._sides.example_values(example_file),
@@ -142,6 +148,10 @@ class ProjectExecutor:
             confined=scenario.purpose == "pins",
         )
         attempt = self._machine.start(job)
+        if attempt.exit_code is None and is_late():
+            self._sides.check_the_time()
+            results = attempt.report.results if scenario.code == "head" else ()
+            raise LateError(each.id.file for each in results if each.outcome in ("fail", "error"))
         if (
             self._machine.most_at_once > 1
             and not job.confined

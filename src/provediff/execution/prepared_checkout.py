@@ -177,8 +177,8 @@ class PreparedCheckout:
 
         def start(command: Command, sandbox: Sandbox | None = sandbox) -> Output:
             def must_stop(_: float) -> bool:
-                is_starved = bool(command.reports) and watch.is_starved()
-                return is_starved or job.is_over(time.monotonic() - started)
+                gives_up = bool(command.reports) and (job.is_late() or watch.is_starved())
+                return gives_up or job.is_over(time.monotonic() - started)
 
             return execute(command, variables, must_stop, sandbox, job.probing)
 

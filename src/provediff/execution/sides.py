@@ -16,6 +16,8 @@ from provediff.model.scenario import OutOfTimeError
 from provediff.model.tree import is_inside
 from provediff.toolchains import diagnostics_in
 
+_RESERVED_SHARE, _MOST_RESERVED_SECONDS = 1 / 3, 120
+
 
 class Sides:
     """Holds both sides' files, and what puts one side's tests on the other side's code."""
@@ -30,6 +32,7 @@ class Sides:
     ) -> None:
         """`deadline` is on the monotonic clock."""
         self.deadline = deadline
+        self.late_at = deadline - min((deadline - time.monotonic()) * _RESERVED_SHARE, _MOST_RESERVED_SECONDS)
         self.change = change
         self.analysis = analysis
         self.layouts = layouts
@@ -43,6 +46,10 @@ class Sides:
     def must_stop(self) -> bool:
         """Says whether every run and install is to end now."""
         return self.stopping.is_set() or time.monotonic() > self.deadline
+
+    def is_late(self) -> bool:
+        """Says whether only the time is left that is kept for the tests nearest the change."""
+        return time.monotonic() > self.late_at
 
     def check_the_time(self) -> None:
         """Raises OutOfTimeError after the deadline, since a run that it cut off looks like one that hung."""

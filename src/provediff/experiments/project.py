@@ -6,6 +6,7 @@ from functools import partial
 from provediff.analysis.layout import Layout
 from provediff.evidence.log import OutOfTime
 from provediff.experiments import head_failures, head_suite, new_tests_on_base, old_tests_on_head
+from provediff.experiments.narrowing import narrowed
 from provediff.experiments.overlap import rule_out_overlap
 from provediff.experiments.probes.campaign import run_probes
 from provediff.experiments.probes.rounds import ProbeBudget
@@ -15,7 +16,7 @@ from provediff.model.change import Change, Side
 from provediff.model.edits import Statement
 from provediff.model.evidence import Stage
 from provediff.model.run import Selection
-from provediff.model.scenario import ContentionError, Instrument, OutOfTimeError
+from provediff.model.scenario import ContentionError, Instrument, LateError, OutOfTimeError
 
 
 class Experiments:
@@ -43,6 +44,11 @@ class Experiments:
             except OutOfTimeError:
                 runs.log.append(OutOfTime(self._stage))
                 return
+            except LateError as late:
+                runs.say("the time limit is near; running only the tests nearest the change")
+                failed = suite.results.failing() if (suite := runs.read.suite()) else ()
+                runs.assignment = narrowed(runs.assignment, [*late.failing, *(test.file for test in failed)])
+                runs.start_over("late")
             except ContentionError:
                 runs.say(
                     "the tests need a port, a lock or a store to themselves; starting over, one run at a time"
@@ -52,10 +58,14 @@ class Experiments:
     def _ask(self, runs: ProjectRuns, proven: Set[Statement]) -> bool:
         """Gives False if the tests need the example variables, so that all has to run again with them."""
         self._stage = "tests"
+        # Lines that a few tests do not run are not untested.
+        instruments: tuple[Instrument, ...] = (
+            ("canary",) if runs.log.has_restarted_for("late") else self._instruments
+        )
         runs.stopwatch.enter("tests")
         runs.together(
             [
-                partial(head_suite.run_suite, runs, self._instruments),
+                partial(head_suite.run_suite, runs, instruments),
                 partial(new_tests_on_base.look_for_proofs, runs),
                 partial(old_tests_on_head.run_old_tests, runs, self._layouts["base"]),
             ]
@@ -66,9 +76,9 @@ class Experiments:
         if not first.run.started:
             head_suite.run_base_suite(runs, None)
             return True
-        if head_suite.needs_example_variables(runs, first, self._instruments):
+        if head_suite.needs_example_variables(runs, first, instruments):
             return False
-        head_suite.follow_up(runs, first, self._instruments)
+        head_suite.follow_up(runs, first, instruments)
         suite = runs.read.suite()
         assert suite
         head_failures.run_failures_on_base(runs, suite, self._change.paths_only_in("head"))
@@ -76,6 +86,9 @@ class Experiments:
         rule_out_overlap(runs, together)
         new_tests_on_base.finish_looking(runs, suite)
         old_tests_on_head.run_skipped_tests_on_base(runs, suite, self._layouts["head"])
+        if runs.log.has_restarted_for("late"):
+            runs.log.append(OutOfTime("suite"))
+            return True
         self._stage = "probes"
         runs.stopwatch.enter("probes")
         run_probes(runs, self._budget, proven, bool(self._analysis.dependencies))

@@ -6,6 +6,7 @@ from typing import TypeVar
 from provediff.evidence.log import Restart, RestartReason, RunLog
 from provediff.evidence.reader import LogReader
 from provediff.evidence.results import Results
+from provediff.experiments.narrowing import can_be_narrowed
 from provediff.model.assignment import Assignment
 from provediff.model.change import Side
 from provediff.model.options import Progress
@@ -52,8 +53,11 @@ class ProjectRuns:
         wanted = frozenset(instruments)
         if self.log.has_restarted_for("example-variables"):
             wanted |= {"example-variables"}
+        gives_way = not self.log.has_restarted_for("late") and can_be_narrowed(
+            self.assignment, purpose, selection
+        )
         scenario = Scenario(
-            purpose, code, tests, selection, tuple(about), wanted, probe, tuple(files.items())
+            purpose, code, tests, selection, tuple(about), wanted, probe, tuple(files.items()), gives_way
         )
         run = self._executor.run(scenario)
         self.log.append(run)

@@ -28,7 +28,12 @@ _CAVEATS = {
     + _NEAREST_RAN,
     "starved": "The whole suite: it waits for a server. {detail} " + _NEAREST_RAN,
 }
-_STAGES = {"tests": "the tests", "probes": "the probes", "search": "the search for witnesses"}
+_STAGES = {
+    "tests": "the tests",
+    "suite": "the whole suite",
+    "probes": "the probes",
+    "search": "the search for witnesses",
+}
 _PROGRESS = ("build-failed", "crashed", "ended-early", "timed-out", "unblamed", "finished")
 
 

@@ -101,7 +101,8 @@ class Suite(Struct, frozen=True):
         return self.canary == "passed" or bool(self.forged)
 
 
-Stage = Literal["tests", "probes", "search"]  # of a project's experiments, in their order
+# Of a project's experiments, in their order. At "suite", the tests nearest the change are done with.
+Stage = Literal["tests", "suite", "probes", "search"]
 
 
 class Unfinished(Struct, frozen=True):

@@ -62,6 +62,7 @@ class Scenario(Struct, frozen=True):
     instruments: frozenset[Instrument] = frozenset()
     probe: Probe | None = None
     files: tuple[tuple[str, bytes], ...] = ()  # tests of ours, by path
+    gives_way: bool = False  # when the time limit nears, it is stopped so that fewer tests can run
 
     @property
     def is_suite(self) -> bool:
@@ -180,6 +181,13 @@ class OutOfTimeError(Exception):
     """The verification's time limit has been reached."""
 
 
+class LateError(Exception):
+    """A run was stopped as the time limit neared. `failing` are the files in which tests had failed."""
+
+    def __init__(self, failing: Iterable[str] = ()) -> None:
+        self.failing = tuple(failing)
+
+
 class Executor(Protocol):
     """Carries out one project's scenarios."""
 
@@ -190,7 +198,7 @@ class Executor(Protocol):
         """Whether more than one run can go on at a time."""
 
     def run(self, scenario: Scenario) -> Run:
-        """Carries out a scenario. Raises ContentionError and OutOfTimeError."""
+        """Carries out a scenario. Raises ContentionError, LateError and OutOfTimeError."""
 
     def together(self, jobs: Sequence[Callable[[], _T]]) -> list[_T]:
         """Calls the jobs side by side. An error in one, or an interrupt, stops the runs of all."""

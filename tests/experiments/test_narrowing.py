@@ -1,0 +1,46 @@
+"""A suite that will not finish within the time limit gives way to the tests nearest the change."""
+
+import pytest
+
+from provediff.execution.sides import Sides
+from tests.library import SOURCE, Library, findings, proofs
+
+ENDLESS = """\
+import os, time, unittest
+
+class SlowTest(unittest.TestCase):
+    def test_slow(self):
+        open(os.environ["STARTED"], "w").close()
+        time.sleep(600)
+"""
+LOANS = """\
+import unittest
+from lending.fines import loan_days
+
+class LoanTest(unittest.TestCase):
+    def test_first(self):
+        self.assertEqual(loan_days(0), 14)
+"""
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    """The limit is near from the moment that the endless test has started."""
+    monkeypatch.setenv("STARTED", str(started := tmp_path / "started"))
+    monkeypatch.setattr(Sides, "is_late", lambda _: started.exists())
+    return Library(tmp_path, {"tests/test_slow.py": ENDLESS, "tests/test_a_loan.py": LOANS})
+
+
+def test_the_proof_is_found_but_is_no_pass(library):
+    receipt = library.fix().prove().verify(probes=2)
+
+    assert findings(receipt) == {"out-of-time": "warn"}
+    assert "the whole suite" in receipt.findings[0].title
+    assert proofs(receipt) == {"third_day": "proves-change:behaviour"}
+    assert (receipt.tests.passed, receipt.tests.scope) == (3, "changed")
+
+
+def test_a_failure_that_the_stopped_suite_saw_is_confirmed(library):
+    library.fix().prove().edit(SOURCE, "14 + renewals * 7", "14 + renewals * 7 if renewals else 0")
+
+    assert findings(library.verify()) == {"test-regressed": "fail", "out-of-time": "warn"}
