@@ -2,6 +2,7 @@ import pytest
 
 from provediff.change import open_snapshot
 from provediff.hooks.state import State
+from provediff.hooks.worker import Checked
 from provediff.toolchains import all_conventions
 from tests.hooks.conversation import Conversation
 from tests.library import Library
@@ -44,7 +45,7 @@ class Verifier:
 
     def __call__(self, seconds, folder, options):
         self.calls.append((seconds, options))
-        return receipt(*self.findings, witnesses=self.witnesses)
+        return Checked(receipt(*self.findings, witnesses=self.witnesses))
 
     def changed_files(self, library):
         with open_snapshot(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,8 +16,10 @@ from provediff.analysis.tooling import Tooling
 from provediff.model.analysis import Analysis, SourceDiff
 from provediff.model.change import FileChange
 from provediff.model.run import Place
+from provediff.model.tree import read_text
 
 _TEST_SIDE = ("test", "support", "snapshot")
+_MOST_SHOWN, _LONGEST_SHOWN = 12, 300  # lines of a snapshot's difference
 
 
 class Comparison(Struct, frozen=True):
@@ -58,11 +61,15 @@ def compare(
     # A name that one file lost and another gained has moved, and so have its tests' subjects.
     tests = compare_tests([*test_side, *with_inline_tests], base, head, removed - added)
     tests = _with_unrecognised(tests, test_side, base, head)
+    snapshots = [file for file in test_side if _loses_snapshot(file, base, tests)]
     analysis = Analysis(
         sources=tuple(_without_moved_suppressions(sources)),
         tests=tests.edits,
         test_side=tuple(path for file in test_side for path in file.paths),
-        snapshots=tuple(file.path for file in test_side if _loses_snapshot(file, base, tests)),
+        snapshots=tuple(file.path for file in snapshots),
+        snapshot_lines=tuple(
+            islice(_differing_lines(snapshots[0], base, head), _MOST_SHOWN) if snapshots else ()
+        ),
         tooling=tuple(scripts),
         unparsed=tuple(dict.fromkeys([*_unreadable(test_side, base, head), *tests.unparsed])),
     )
@@ -132,3 +139,20 @@ def _loses_snapshot(file: FileChange, base: Layout, tests: TestComparison) -> bo
     if any(hunk.old_count for hunk in file.hunks):
         return True
     return bool(file.hunks) and not any(edit.kind in ("added", "body", "table") for edit in tests.edits)
+
+
+def _differing_lines(file: FileChange, base: Layout, head: Layout) -> Iterator[str]:
+    """Starts with what was rewritten, since entries that were only added hide nothing."""
+    if not file.old_path or not file.new_path or not file.hunks:
+        return
+    old, new = (
+        read_text(base.tree, file.old_path).split("\n"),
+        read_text(head.tree, file.new_path).split("\n"),
+    )
+    for hunk in sorted(file.hunks, key=lambda hunk: not hunk.old_count):
+        for sign, lines, start, count in (
+            ("-", old, hunk.old_start, hunk.old_count),
+            ("+", new, hunk.new_start, hunk.new_count),
+        ):
+            shown = lines[start - 1 : start - 1 + min(count, _MOST_SHOWN // 4)]
+            yield from (f"{sign} {line.strip()[:_LONGEST_SHOWN]}" for line in shown)

@@ -45,6 +45,8 @@ def resolve(repository: Repository, options: Options) -> Revisions:
     head = commits.get(head_name)
     if options.since:
         return Revisions(options.since.commit, head, None, "the starting point", branch, True, tags)
+    if options.reverted:
+        return Revisions(head, head, None, "the earlier turns", branch, True, tags)
     if head is None:
         return Revisions(None, None, None, "an empty repository", branch, True, tags)
 

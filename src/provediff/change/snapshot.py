@@ -1,8 +1,8 @@
 """Base and head, fixed at one moment: later edits on disk do not reach them."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -11,16 +11,16 @@ from msgspec.structs import replace
 from provediff.change import attributes, diff, working
 from provediff.change.absent import absent_files, stand_ins
 from provediff.change.checkout import Checkout, Version
+from provediff.change.commits import Commit, list_commits
 from provediff.change.files import disk_errors_explained, is_installed
 from provediff.change.repository import Repository, locate
 from provediff.change.revisions import Revisions, resolve, way_back
 from provediff.change.slots import run_folder, take_slot
 from provediff.change.store import SUBMODULE, Entries, Entry, Store
 from provediff.change.trees import GitTree, flatten
-from provediff.host.git import GitError
 from provediff.model.change import Change, FileChange, Side, StandIn
-from provediff.model.errors import NoChangeError
-from provediff.model.options import Options
+from provediff.model.errors import NoChangeError, ProvediffError
+from provediff.model.options import Options, SavedTree
 from provediff.model.tool_needs import InstallLayout
 from provediff.model.tree import Tree
 
@@ -60,10 +60,14 @@ class Snapshot:
             if (disk := working.read_disk(store, repository, installs)) != head:
                 head, head_tree = disk, store.write_tree(disk)
                 head_commit = store.write_commit(head_tree, revisions.head)
+            if options.reverted:
+                base = self._with_reverted(head, options.reverted)
+                base_tree = store.write_tree(base)
+                base_commit = store.write_commit(base_tree, revisions.head)
         elif revisions.head_is_on_disk:
             uncommitted = working.edited_paths(store, repository, installs, head)
 
-        self._is_committed = head_commit == revisions.head
+        self._last_commit, self._head_entries = revisions.head, head
         self._absent = absent_files(store, base, head)
         self._stand_ins: set[StandIn] = set()
         self._versions: dict[Side, Version] = {
@@ -96,15 +100,25 @@ class Snapshot:
 
         Empty if they do not speak for all of it, as with uncommitted work on top.
         """
-        if not self._is_committed:
+        is_committed = self.change.head == self._last_commit
+        return [each.subject for each in self.commits if not each.is_merge] if is_committed else []
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """The change's commits, newest first."""
+        if self._last_commit in (None, self.change.base):
             return []
         git = self._store.git.using(GIT_SHALLOW_FILE=self._source.shallow_file)
-        span = f"{self.change.base}..{self.change.head}"
-        try:
-            lines = git.lines("rev-list", "--no-merges", "--format=>%s", span, "--")
-        except GitError:  # a damaged history need not stop a verification
-            return []
-        return [line[1:] for line in lines if line.startswith(">")]
+        return list_commits(git, f"{self.change.base}..{self._last_commit}")
+
+    def edited_since(self) -> tuple[str, ...]:
+        """Lists the files that have changed on disk since they were read as head."""
+        if self.change.head_ref != WORKING_TREE:
+            return ()
+        with suppress(ProvediffError, OSError):  # such as a merge that began meanwhile
+            then, now = self._head_entries, working.read_disk(self._store, self._source, self._installs)
+            return tuple(sorted({path for path, _ in then.items() ^ now.items()}))
+        return ()
 
     def ignored_paths(self) -> list[str]:
         """Lists the outermost ignored paths on disk, without installs. A folder ends in a slash."""
@@ -136,6 +150,16 @@ class Snapshot:
         entries = self._store.entries(commit)
         flat = flatten(self._store, self._source, entries)
         return flat, commit if flat == entries else self._store.write_tree(flat)
+
+    def _with_reverted(self, entries: Entries, reverted: Mapping[str, SavedTree]) -> Entries:
+        result = {path: entry for path, entry in entries.items() if path not in reverted}
+        for saved in set(reverted.values()):
+            self._store.borrow_objects(map(Path, saved.object_folders))
+            earlier = self._committed(saved.commit)[0]
+            result |= {
+                path: earlier[path] for path in reverted if reverted[path] == saved and path in earlier
+            }
+        return result
 
     def _version(self, commit: str, tree: str, entries: Entries) -> Version:
         present = dict(entries)

@@ -67,4 +67,7 @@ def show_receipt(receipt: "Receipt", as_json: bool = False) -> None:
     from provediff.render.terminal import to_terminal
 
     stream = sys.stdout
-    write(to_terminal(receipt, screen_width(), colour=is_fancy(stream), unicode=is_unicode(stream)), stream)
+    looks = {"colour": is_fancy(stream), "unicode": is_unicode(stream)}
+    write(
+        to_terminal(receipt, screen_width(), is_for_person=bool(stream and stream.isatty()), **looks), stream
+    )

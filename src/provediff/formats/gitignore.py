@@ -3,6 +3,7 @@
 import contextlib
 import re
 import warnings
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,11 @@ def ignores(tree: Tree, path: str) -> bool | None:
             if verdict is not None:
                 return verdict
     return None
+
+
+def is_named_by(patterns: Sequence[str], path: str) -> bool:
+    """Tells whether patterns, written like the lines of a .gitignore file, name the file."""
+    return bool(patterns) and bool(_rules("\n".join(patterns)).check_file(path).include)
 
 
 @lru_cache(maxsize=64)

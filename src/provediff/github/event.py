@@ -34,6 +34,7 @@ class PullRequest(Struct, frozen=True):
     number: int
     base: Branch
     head: Branch
+    body: str | None = None
 
     @property
     def is_from_fork(self) -> bool:

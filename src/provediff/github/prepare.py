@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from provediff.change.repository import locate
+from provediff.formats.trailers import read_trailers
 from provediff.github import inputs, workflow
 from provediff.github.base import find_base
 from provediff.github.clone import WorkflowClone
@@ -33,6 +34,7 @@ def prepare(say: Callable[[str], None]) -> Plan:
     if clone.stores_credentials and not sandbox:
         say(workflow.command("warning", _STORED_TOKEN))
     root = inputs.text("root")
+    text = event.pull_request.body if event.pull_request else ""
     options = Options(
         base=find_base(clone, event, inputs.text("base")),
         head="HEAD",  # or the files that earlier steps made could pass for the change
@@ -40,5 +42,6 @@ def prepare(say: Callable[[str], None]) -> Plan:
         config=inputs.text("config") or None,
         sandbox=sandbox,
         refactor=refactor,
+        accepted=tuple(read_trailers(text or "", "in the pull request's text")),
     )
     return Plan(str(start), options, strict, names_holding(token))

@@ -1,4 +1,4 @@
-"""Verifies a turn that may have changed something, and decides who hears of the result."""
+"""Verifies a turn that may have changed something, and says what came of it."""
 
 import contextlib
 import signal
@@ -10,62 +10,184 @@ from msgspec.structs import replace
 
 from provediff.change import open_snapshot
 from provediff.change.repository import locate
-from provediff.hooks import messages
-from provediff.hooks.agents.base import Answer, Call
+from provediff.hooks import delivering, messages, replies
+from provediff.hooks.agents.base import Answer, Call, Event
 from provediff.hooks.history import arrived_at
-from provediff.hooks.last import save_full_receipt, save_last
+from provediff.hooks.last import LastRun, load_diffs, load_last, save_diffs, save_last
+from provediff.hooks.open_warnings import Memory, OpenWarning, editing_memory
 from provediff.hooks.points import Point, inside, load_point, take_point
+from provediff.hooks.standing import acceptances_at, standing
 from provediff.hooks.state import Session, State
-from provediff.hooks.worker import verify_within
+from provediff.hooks.worker import Checked, verify_within
+from provediff.model.acceptance import Acceptance
 from provediff.model.errors import ProvediffError
-from provediff.model.options import Options
-from provediff.model.receipt import Finding, Receipt
-from provediff.model.settings import HookSettings
+from provediff.model.options import Options, SavedTree
+from provediff.model.receipt import Receipt
+from provediff.model.settings import Settings
+from provediff.pipeline.rulings import with_acceptances
 from provediff.pipeline.settings import load_settings
 from provediff.toolchains import all_conventions
 
-_QUESTIONED = ("change-not-proven", "provediff/side-effect", "provediff/hides-failure")
 _TIDYING_SECONDS = 10
 _REPORTING_SECONDS = 15  # to stop the runs and write a receipt, before the check is cut off
-_MOST_TREES = 50
 
 
-def check(state: State, session: Session, call: Call) -> Answer:
-    start, seen = load_point(state, session.start), load_point(state, session.seen)
-    settings = start.settings if start else _settings_of_base(state, session.folder)
-    if not settings.enabled:
+def check(state: State, session: Session, call: Call, event: Event) -> Answer:
+    start = load_point(state, session.start)
+    if start:
+        settings = Settings(hook=start.settings, trailers=start.takes_trailers)
+    else:
+        settings = _settings_of_base(state, session.folder)
+    if not settings.hook.enabled:
         session.phase = "ended"
         return Answer()
-    options = Options(base=settings.base, working=True, quick=settings.mode == "quick")
+    turn = _Turn(state, session, call, start, settings)
     try:
-        now = take_point(state, session.folder)
-        session.seen = now.id
-        if seen and seen.tree == now.tree:
-            return Answer(session.end_unchanged())
-        if start:
-            options = _since(state, start, now, options)
-            if now.settings_error and not start.settings_error and _may_retry(session, now, settings):
-                session.retries += 1
-                session.line = messages.could_not_verify(now.settings_error)
-                return _send_back(session, now, messages.broken_settings(now.settings_error))
-        is_undone = start and start.tree == now.tree
-        receipt = None if is_undone else _verify(state, session, call, settings, options)
+        return turn.check(event)
     except Exception as error:
         session.phase, session.line = "ended", messages.could_not_verify(messages.reason_of(error))
-        save_last(state, session.folder, options, None, session.line)
+        session.resumes = session.start
+        turn.save(None, session.line)
         return Answer(session.line)
-    if receipt is None:
+
+
+class _Turn:
+    def __init__(
+        self, state: State, session: Session, call: Call, start: Point | None, settings: Settings
+    ) -> None:
+        self._state, self._session, self._call, self._start = state, session, call, start
+        self._settings, self._takes_trailers = settings.hook, settings.trailers
+        is_quick = settings.hook.mode == "quick"
+        self._options = Options(base=settings.hook.base, working=True, quick=is_quick, accepts=False)
+        self._tree = ""
+
+    def check(self, event: Event) -> Answer:
+        state, session, start = self._state, self._session, self._start
+        seen, had_claimed = load_point(state, session.seen), replies.claims_refactor(session)
+        replies.take_reply(session, event)
+        session.accepted_ns = state.accepted_ns()
+        self._repository = locate(Path(state.top))
+        now = take_point(state, session.folder)
+        session.seen, self._tree = now.id, now.tree
+        self._acceptances = acceptances_at(self._repository, now.head, self._takes_trailers)
+        self._options = replace(self._since_start(now), refactor=replies.claims_refactor(session))
+        if seen and seen.tree == now.tree and had_claimed >= self._options.refactor:
+            return self._with_the_same_files(now)
+        session.resumes = ""
+        if start and now.settings_error and not start.settings_error:
+            if delivering.may_retry(session, now, self._settings):
+                session.retries += 1
+                session.line = messages.could_not_verify(now.settings_error)
+                self.save(None, session.line)
+                return delivering.send_back(session, now, messages.broken_settings(now.settings_error))
+        self.save(None, messages.UNFINISHED)  # or an older receipt would pass for this turn's
+        checked = None if start and start.tree == now.tree else self._verify(self._options)
+        if checked is None:
+            return self._undone()
+        save_diffs(state, now.tree, checked.diffs)
+        if checked.receipt.changed_since:
+            session.resumes = now.id
+        return self._deliver(now, checked)
+
+    def save(self, receipt: Receipt | None, line: str = "") -> None:
+        """Makes this the repository's latest result."""
+        folder, options = self._session.folder, self._options
+        save_last(
+            self._state,
+            LastRun(time.time(), folder, options, receipt, line, self._tree, self._takes_trailers),
+        )
+
+    def _since_start(self, now: Point) -> Options:
+        if not (start := self._start):
+            return self._options
+        if start.head != now.head and (
+            arrived := arrived_at(self._repository, start.head, now.moves - start.moves)
+        ):
+            return replace(self._options, base=arrived)
+        return replace(self._options, base=None, since=start.saved)
+
+    def _with_the_same_files(self, now: Point) -> Answer:
+        """A reply or an acceptance may still be new."""
+        session, last = self._session, load_last(self._state)
+        is_untold = session.phase == "sent" or (session.phase == "open" and session.failing)
+        if is_untold and last and last.receipt and last.tree == now.tree:
+            return self._deliver(now, Checked(last.receipt, load_diffs(self._state, last)))
+        return Answer(messages.with_news(session.end_unchanged(), self._accepted_in_this_turn()))
+
+    def _undone(self) -> Answer:
+        session = self._session
         was_objected_to = session.phase == "sent" or session.failing
-        session.phase, session.failing, session.line = "ended", [], ""
-        if was_objected_to:
-            session.line = messages.UNDONE
-            save_last(state, session.folder, options, None, session.line)
-        return Answer(session.line)
-    save_last(state, session.folder, options, receipt)
-    return _deliver(session, now, settings, receipt, save_full_receipt(state, now.id, receipt))
+        session.phase, session.failing, session.line = "ended", [], messages.UNDONE if was_objected_to else ""
+        self.save(None, messages.UNDONE)
+        if since := self._options.since:
+            with editing_memory(self._state, self._repository) as memory:
+                memory.take_back(since.commit)
+        return Answer(messages.with_news(session.line, self._accepted_in_this_turn()))
+
+    def _deliver(self, now: Point, checked: Checked) -> Answer:
+        session, settings = self._session, self._settings
+        before = self._options.since or SavedTree(checked.receipt.subject.base)
+        origins = {path: before for diff in checked.diffs for path in diff.file.paths}
+        with editing_memory(self._state, self._repository, self._start and self._start.head) as memory:
+            receipt = memory.note(replies.with_replies(checked.receipt, session), origins)
+            self.save(receipt)
+            ruled = with_acceptances(receipt, self._acceptances)
+            objections = delivering.objections(session, now, settings, ruled, memory.asked)
+            memory.asked += [each.key for each in objections if each.key and each.severity == "warn"]
+        warnings = memory.warnings if objections else self._settle(memory, receipt)
+        session.line = messages.for_user(standing(receipt, warnings, self._acceptances))
+        if objections:
+            return delivering.send_findings(session, now, settings, ruled, objections)
+        session.phase = "ended"
+        if not session.failing:
+            session.retries = 0  # for an agent that never tells us of the next turn's start
+        return Answer(messages.with_news(session.line, self._accepted_in_this_turn()))
+
+    def _settle(self, memory: Memory, receipt: Receipt) -> list[OpenWarning]:
+        """Closes the earlier warnings that this turn, or the person before it, has mended."""
+        if not memory.warnings or self._session.failing:
+            return memory.warnings
+        from provediff.hooks.settling import Settler  # slow to import
+
+        may_have_tests = receipt.proofs or (self._start and self._start.tree != memory.tree)
+        shown = standing(receipt, memory.warnings, self._acceptances).findings if may_have_tests else ()
+        unheld = [each.key for each in shown if each.is_earlier and not each.accepted]
+        left = Settler(self._repository.top).settle(memory.warnings, unheld, self._receipt_for)
+        with editing_memory(self._state, self._repository) as later:
+            later.warnings = [*left, *(each for each in later.warnings if each not in memory.warnings)]
+            later.tree = self._tree
+        return later.warnings
+
+    def _accepted_in_this_turn(self) -> list[Acceptance]:
+        """The agent can accept too, so the person has to hear of each."""
+        start = self._start
+        found = [each for each in self._acceptances if each.made_ns > self._session.started_ns]
+        if start and (trailers := [each for each in self._acceptances if not each.made_ns]):
+            known = {
+                each.key for each in acceptances_at(self._repository, start.head, True) if not each.made_ns
+            }
+            found += [each for each in trailers if each.key not in known]
+        return found
+
+    def _receipt_for(self, options: Options) -> Receipt | None:
+        checked = self._verify(options)
+        return checked.receipt if checked else None
+
+    def _verify(self, options: Options) -> Checked | None:
+        limit = max(min(self._settings.timeout_sec, self._call.seconds - _TIDYING_SECONDS), 0)
+        left = limit - (time.time_ns() - self._call.started_ns) / 1e9
+        folder = self._session.folder if Path(self._session.folder).is_dir() else self._state.top
+        if left > 2 * _REPORTING_SECONDS:
+            options = replace(options, time_limit=left - _REPORTING_SECONDS)
+        try:
+            with _ending_as_interrupt():
+                return verify_within(left, folder, options)
+        except TimeoutError:
+            fix = "Raise hook.timeoutSec and run `provediff init` again, or run `provediff last --recheck`."
+            raise ProvediffError(f"It took over {limit:g} s.", fix) from None
 
 
-def _settings_of_base(state: State, folder: str) -> HookSettings:
+def _settings_of_base(state: State, folder: str) -> Settings:
     """With no starting point, the files on disk are the change, and have no say."""
     for base in (None, "HEAD"):
         options = Options(base=base, head="HEAD")
@@ -75,32 +197,8 @@ def _settings_of_base(state: State, folder: str) -> HookSettings:
                 Path(state.top), options, all_conventions().install_layout, may_be_empty=True
             ) as snapshot,
         ):
-            return load_settings(snapshot.tree("base"), inside(state, folder))[0].hook
-    return HookSettings()
-
-
-def _since(state: State, start: Point, now: Point, options: Options) -> Options:
-    if start.head != now.head:
-        arrived = arrived_at(locate(Path(state.top)), start.head, now.moves - start.moves)
-        if arrived:
-            return Options(base=arrived, working=True, quick=options.quick)
-    return Options(since=start.saved, working=True, quick=options.quick)
-
-
-def _verify(
-    state: State, session: Session, call: Call, settings: HookSettings, options: Options
-) -> Receipt | None:
-    limit = max(min(settings.timeout_sec, call.seconds - _TIDYING_SECONDS), 0)
-    left = limit - (time.time_ns() - call.started_ns) / 1e9
-    folder = session.folder if Path(session.folder).is_dir() else state.top
-    if left > 2 * _REPORTING_SECONDS:
-        options = replace(options, time_limit=left - _REPORTING_SECONDS)
-    try:
-        with _ending_as_interrupt():
-            return verify_within(left, folder, options)
-    except TimeoutError:
-        fix = "Raise hook.timeoutSec and run `provediff init` again, or run `provediff last --recheck`."
-        raise ProvediffError(f"It took over {limit:g} s.", fix) from None
+            return load_settings(snapshot.tree("base"), inside(state, folder))[0]
+    return Settings()
 
 
 @contextlib.contextmanager
@@ -111,43 +209,3 @@ def _ending_as_interrupt() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, previous)
-
-
-def _deliver(session: Session, now: Point, settings: HookSettings, receipt: Receipt, path: str) -> Answer:
-    failures = [finding for finding in receipt.findings if finding.severity == "fail"]
-    questions = [each for each in receipt.findings if each.severity == "warn" and each.id in _QUESTIONED]
-    questions = [each for each in questions if settings.ask_for_tests and each.id not in session.asked]
-    session.failing = [each for finding in failures for each in _identities(finding)]
-    session.line = messages.for_user(receipt, path)
-    if failures:
-        is_news = not set(session.failing) <= set(session.given_up)
-        if is_news and _may_retry(session, now, settings):
-            session.retries += 1
-            session.asked = session.asked + [each.id for each in questions]
-            is_last = session.retries >= settings.max_retries
-            text = messages.for_agent(failures + questions, path, is_last, receipt.witnesses)
-            return _send_back(session, now, text)
-    elif (
-        questions and settings.max_retries and now.tree not in session.sent_trees and not receipt.setup_failed
-    ):
-        session.asked = session.asked + [each.id for each in questions]
-        return _send_back(session, now, messages.for_agent(questions, path, witnesses=receipt.witnesses))
-    session.phase = "ended"
-    if not failures:
-        session.retries = 0  # for an agent that never tells us of the next turn's start
-    return Answer(session.line)
-
-
-def _may_retry(session: Session, now: Point, settings: HookSettings) -> bool:
-    return session.retries < settings.max_retries and now.tree not in session.sent_trees
-
-
-def _send_back(session: Session, now: Point, text: str) -> Answer:
-    session.phase = "sent"
-    session.sent_trees = [*session.sent_trees, now.tree][-_MOST_TREES:]
-    return Answer(to_agent=text)
-
-
-def _identities(finding: Finding) -> list[str]:
-    """What tells this failure from others in later turns: each test that it lists, or else its title."""
-    return [f"{finding.id} {finding.file} {name[:200]}" for name in finding.subjects or (finding.title,)]

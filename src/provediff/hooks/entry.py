@@ -68,11 +68,7 @@ def _respond(arguments: list[str], line: _Line) -> Answer:
     skips = (os.environ.get(variable, "").lower() for variable in ("PROVEDIFF_SKIP", "TRUSTBUT_SKIP"))
     is_skipped = any(value not in ("", "0", "false") for value in skips)
     try:
-        with open(0, "rb", closefd=False) as stdin:
-            content = b"" if stdin.isatty() else stdin.read(MAX_EVENT_BYTES + 1)
-        if len(content) > MAX_EVENT_BYTES:
-            raise ValueError(f"it is over {MAX_EVENT_BYTES >> 20} MB")
-        payload = light_json.loads(content)
+        payload = _read_event()
         if not isinstance(payload, dict):
             raise ValueError("it is not an object")
         line.agent = line.agent.caller(payload)
@@ -84,6 +80,21 @@ def _respond(arguments: list[str], line: _Line) -> Answer:
     if event.kind == "end":
         line.deadline = ends
     return Answer() if is_skipped else answer(event, call)
+
+
+def _read_event() -> object:
+    """Reads up to the end of the event, since an agent may leave its end of the pipe open."""
+    content = bytearray()
+    while not os.isatty(0) and (chunk := os.read(0, 1 << 20)):
+        content += chunk
+        if len(content) > MAX_EVENT_BYTES:
+            raise ValueError(f"it is over {MAX_EVENT_BYTES >> 20} MB")
+        if chunk.rstrip().endswith(b"}"):
+            try:
+                return light_json.loads(bytes(content))
+            except ValueError:
+                continue
+    return light_json.loads(bytes(content))
 
 
 def _excuse(error: BaseException) -> str:

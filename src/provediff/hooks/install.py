@@ -61,8 +61,8 @@ def plan_install(agent: Agent, path: Path, launcher: list[str], timeout_sec: flo
     for key, value in (agent.required | {"hooks": {}}).items():
         if not (root := jsonc.parse(text)).get(key):
             text = jsonc.append(text, root, value, key)
-    for event, limit in ((agent.start_event, START_SECONDS), (agent.end_event, seconds)):
-        entry = agent.entry(shlex.join(words), limit)
+    for event in agent.events:
+        entry = agent.entry(shlex.join(words), seconds if event == agent.end_event else START_SECONDS)
         entries = _hooks(text).get(event)
         if (
             entries
@@ -84,7 +84,7 @@ def plan_removal(agent: Agent, path: Path) -> Edit:
         return Edit(path, old, None)
     if not text or not text.strip() or not _check(path, text, agent).get("hooks"):
         return Edit(path, old, old)
-    for event in (agent.end_event, agent.start_event):
+    for event in reversed(agent.events):
         shorter = _without_ours(text, event, agent)
         if shorter != text:
             text = _without_empty(shorter, _hooks(shorter), event)
@@ -117,7 +117,7 @@ def _check(path: Path, text: str, agent: Agent) -> jsonc.Node:
         hooks = root.value.get("hooks", {})
         if not isinstance(hooks, dict):
             raise ValueError('"hooks" is not an object')
-        for event in (agent.start_event, agent.end_event):
+        for event in agent.events:
             if not isinstance(hooks.get(event, []), list):
                 raise ValueError(f'"hooks.{event}" is not a list')
     except ValueError as error:

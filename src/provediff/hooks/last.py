@@ -1,14 +1,12 @@
 """Stores and loads the hook's latest result in a repository."""
 
-import time
-
 import msgspec
 from msgspec import Struct
 
 from provediff.hooks.state import State
+from provediff.model.change import FileDiff
 from provediff.model.options import Options
 from provediff.model.receipt import Receipt
-from provediff.render.markdown import to_markdown
 
 
 class LastRun(Struct, frozen=True):
@@ -17,12 +15,14 @@ class LastRun(Struct, frozen=True):
     moment: float
     folder: str
     options: Options
-    receipt: Receipt | None
+    receipt: Receipt | None  # without acceptances, which may come and go afterwards
     line: str  # what the user was told, if there is no receipt
+    tree: str = ""  # the digest of the files that were verified
+    takes_trailers: bool = True
 
 
-def save_last(state: State, folder: str, options: Options, receipt: Receipt | None, line: str = "") -> None:
-    state.write(msgspec.json.encode(LastRun(time.time(), folder, options, receipt, line)), "last.json")
+def save_last(state: State, last: LastRun) -> None:
+    state.write(msgspec.json.encode(last), "last.json")
 
 
 def load_last(state: State) -> LastRun | None:
@@ -32,7 +32,15 @@ def load_last(state: State) -> LastRun | None:
         return None
 
 
-def save_full_receipt(state: State, name: str, receipt: Receipt) -> str:
-    """Saves the receipt as Markdown in the hook's state, and returns its path."""
-    state.write(to_markdown(receipt).encode(), "receipts", f"{name}.md")
-    return state.path("receipts", f"{name}.md")
+def save_diffs(state: State, tree: str, diffs: tuple[FileDiff, ...]) -> None:
+    """Keeps the change that led to `tree`, for the receipt's page."""
+    state.write(msgspec.json.encode({tree: diffs}), "last-diff.json")
+
+
+def load_diffs(state: State, last: LastRun) -> tuple[FileDiff, ...]:
+    """Gives the change of the last run, or nothing if it was not kept."""
+    try:
+        kept = msgspec.json.decode(state.read("last-diff.json"), type=dict[str, tuple[FileDiff, ...]])
+    except (UnicodeDecodeError, msgspec.DecodeError):
+        return ()
+    return kept.get(last.tree, ())

@@ -17,7 +17,7 @@ from provediff.hooks.stamp import take_stamp
 from provediff.hooks.state import State
 from provediff.model.errors import ProvediffError
 from provediff.model.options import SavedTree
-from provediff.model.settings import HookSettings
+from provediff.model.settings import HookSettings, Settings
 from provediff.pipeline.policy import settings_on_disk
 from provediff.pipeline.settings import FILE_NAMES, load_settings
 from provediff.toolchains import all_conventions
@@ -33,6 +33,7 @@ class Point(Struct, frozen=True):
     settings: HookSettings
     settings_error: str
     saved: SavedTree
+    takes_trailers: bool = True
 
 
 def load_point(state: State, name: str) -> Point | None:
@@ -59,21 +60,22 @@ def take_point(state: State, folder: str) -> Point:
     inner = inside(state, folder)
     watched = _unreported_files(repository, inner)
     stamp = take_stamp(state.top, watched)  # first: an edit made while we read must spoil it
-    settings, error = HookSettings(), ""
+    settings, error = Settings(), ""
     try:
-        settings = load_settings(settings_on_disk(repository.top, inner), inner)[0].hook
+        settings = load_settings(settings_on_disk(repository.top, inner), inner)[0]
     except ProvediffError as problem:
         error = str(problem)
     with contextlib.ExitStack() as held:
         disk = held.enter_context(read_disk_state(repository, all_conventions().install_layout))
-        facts = (disk.digest, disk.head, count_moves(repository), settings, error)
-        name = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+        facts = (disk.digest, disk.head, count_moves(repository), settings.hook, error)
+        name = hashlib.sha256(ascii((facts, settings.trailers)).encode()).hexdigest()[:16]
         held.callback(os.close, state.lock())
         point = load_point(state, name)
         if point is None:
             shutil.rmtree(state.path("points", name), ignore_errors=True)
             state.make_folder("points", name)
-            point = Point(name, *facts, disk.save(Path(state.path("points", name, "objects"))))
+            saved = disk.save(Path(state.path("points", name, "objects")))
+            point = Point(name, *facts, saved, settings.trailers)
             state.write(msgspec.json.encode(point), "points", name, "point.json")
         if stamp is not None:
             state.save_stamp(name, folder, watched, stamp)

@@ -4,8 +4,8 @@ state folder/hooks-<format>/<repository>/
     stamp              the files on disk when we last read them, and the point that they made
     points/<id>/       the files on disk at one moment
     sessions/<id>      where one conversation stands; <id>.lock is held while a hook answers for it
-    receipts/<id>.md
-    last.json
+    last.json          the latest check; last-diff.json has its change
+    open.json          the warnings that are still open, and the keys that the agent was asked about
 """
 
 from __future__ import annotations
@@ -13,26 +13,12 @@ from __future__ import annotations
 import os
 import sys
 import time
-from binascii import crc32
 
 from provediff.hooks import light_json
 from provediff.hooks.stamp import take_stamp
+from provediff.host.state_folder import acceptances_file, file_name, state_folder
 
 FORMAT = 1
-
-
-def state_folder() -> str:
-    """Returns the folder where the hook keeps its state.
-
-    It is not in the cache, which may be emptied in the middle of a turn.
-    """
-    if chosen := os.environ.get("PROVEDIFF_STATE_DIR"):
-        return os.path.abspath(chosen)
-    usual = {"win32": "~/AppData/Local", "darwin": "~/Library/Application Support"}
-    parent = os.environ.get("XDG_STATE_HOME", "")
-    if not os.path.isabs(parent):
-        parent = os.path.expanduser(usual.get(sys.platform, "~/.local/state"))
-    return os.path.join(parent, "provediff")
 
 
 class Session:
@@ -51,6 +37,10 @@ class Session:
         self.given_up: list[str] = []  # failures that outlasted an earlier turn
         self.sent_trees: list[str] = []
         self.asked: list[str] = []  # ids of the warnings that went back
+        self.awaited: list[str] = []  # ids of the findings that the agent's next words are a reply to
+        self.replies: dict[str, str] = {}  # by finding id
+        self.resumes = ""  # the point that the next turn is to start from, as work since then is unchecked
+        self.accepted_ns = 0  # when the acceptances had last changed, as we last saw them
         self.retries = 0
         self.route = ""  # the agent whose hook answered last, and when
         self.answered_ns = 0
@@ -68,7 +58,7 @@ class State:
 
     def __init__(self, top: str) -> None:
         self.top = top
-        self.folder = os.path.join(state_folder(), f"hooks-{FORMAT}", _name(os.path.basename(top), top))
+        self.folder = os.path.join(state_folder(), f"hooks-{FORMAT}", file_name(os.path.basename(top), top))
 
     def path(self, *names: str) -> str:
         return os.path.join(self.folder, *names)
@@ -95,16 +85,18 @@ class State:
     def session(self, key: str) -> Session | None:
         session = Session("")
         try:
-            stored = light_json.loads(self.read("sessions", _name(key, key)) or b"{}")
-            if any(type(stored[name]) is not type(value) for name, value in vars(session).items()):
+            stored = light_json.loads(self.read("sessions", file_name(key, key)) or b"{}")
+            # What an earlier release did not store keeps its default.
+            kinds = ((stored.get(name, usual), usual) for name, usual in vars(session).items())
+            if "phase" not in stored or any(type(value) is not type(usual) for value, usual in kinds):
                 return None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, AttributeError):
             return None
         vars(session).update(stored)
         return session
 
     def save_session(self, key: str, session: Session) -> None:
-        self.write(light_json.dumps(vars(session)).encode(), "sessions", _name(key, key))
+        self.write(light_json.dumps(vars(session)).encode(), "sessions", file_name(key, key))
 
     def lock(self, key: str = "") -> int:
         """Waits for a session's lock, or the points'. Closing the descriptor frees it, as does dying.
@@ -112,7 +104,7 @@ class State:
         host.locks would do, but for what it imports.
         """
         self.make_folder("sessions")
-        path = self.path("sessions", f"{_name(key, key)}.lock") if key else self.path("points.lock")
+        path = self.path("sessions", f"{file_name(key, key)}.lock") if key else self.path("points.lock")
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)  # truncating marks it as used
         if sys.platform == "win32":
             import msvcrt
@@ -141,10 +133,12 @@ class State:
             pass
         return None
 
+    def accepted_ns(self) -> int:
+        """Returns when the repository's acceptances last changed."""
+        try:
+            return os.stat(acceptances_file(self.top)).st_mtime_ns
+        except OSError:
+            return 0
+
     def save_stamp(self, point: str, folder: str, watched: list[str], stamp: bytes) -> None:
         self.write(light_json.dumps([point, folder, watched]).encode() + b"\n" + stamp, "stamp")
-
-
-def _name(label: str, identity: str) -> str:
-    readable = "".join(c for c in label[:64] if c.isascii() and (c.isalnum() or c in "-_"))
-    return f"{readable}-{crc32(identity.encode(errors='backslashreplace')):08x}"

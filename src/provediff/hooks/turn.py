@@ -23,9 +23,11 @@ def answer(event: Event, call: Call) -> Answer:
         session = state.session(event.session) or Session(folder)
         result = Answer()
         if event.kind == "start":
-            session = _start(state, session, folder, event.prompt)
+            session = _start(state, session, folder, event)
+        elif event.kind != "end":
+            session.resumes = session.resumes or (session.seen if session.phase == "ended" else "")
         elif not _is_second_firing(session, call):
-            result = _end(state, session, call)
+            result = _end(state, session, call, event)
             session.route, session.answered_ns = call.route, time.time_ns()
         state.save_session(event.session, session)
         return result
@@ -36,7 +38,7 @@ def answer(event: Event, call: Call) -> Answer:
 def _place(event: Event) -> tuple[State, str] | None:
     """An agent that has wandered out of its project is still answerable for it."""
     places = [(State(top), os.path.realpath(each)) for each in event.folders if (top := find_top(each))]
-    if event.kind == "end" and len({state.top for state, _ in places}) > 1:
+    if event.kind != "start" and len({state.top for state, _ in places}) > 1:
         known = (place for place in places if place[0].session(event.session) or _is_worktree(place[0].top))
         return next(known, places[0])
     return places[0] if places else None
@@ -50,15 +52,18 @@ def _is_worktree(top: str) -> bool:
         return False
 
 
-def _start(state: State, session: Session, folder: str, prompt: str) -> Session:
-    if session.phase and FEEDBACK_MARK in prompt[:200]:  # our own words, given to the agent as a prompt
+def _start(state: State, session: Session, folder: str, event: Event) -> Session:
+    if session.phase and FEEDBACK_MARK in event.words[:200]:  # our own words, given to the agent as a prompt
         session.phase = "sent"
         return session
-    if session.phase in ("open", "sent") and time.time_ns() - session.started_ns < _ABANDONED_NS:
-        return session  # interrupted or steered: the work so far is still unchecked
+    is_recent = time.time_ns() - session.started_ns < _ABANDONED_NS
+    if session.phase in ("open", "sent") and (is_recent or not event.is_by_person):
+        if event.is_by_person:
+            session.awaited = []  # its next words answer the person
+        return session  # interrupted, steered or paused: the work so far is still unchecked
 
     fresh = Session(folder)
-    fresh.phase = "open"
+    fresh.phase, fresh.accepted_ns = "open", state.accepted_ns()
     point = state.point_if_unchanged(folder)
     if point is None:
         from provediff.hooks.points import note_start
@@ -69,7 +74,11 @@ def _start(state: State, session: Session, folder: str, prompt: str) -> Session:
         # From a new starting point, the failure would pass for one that was always there.
         fresh.start, fresh.seen, fresh.line = session.start, session.seen, session.line
         fresh.failing = fresh.given_up = session.failing
-        fresh.sent_trees, fresh.asked = session.sent_trees, session.asked
+        fresh.sent_trees, fresh.asked, fresh.replies = session.sent_trees, session.asked, session.replies
+        fresh.accepted_ns = session.accepted_ns
+    elif unchecked := session.resumes or ("" if event.is_by_person else session.seen):
+        if point == session.seen or not event.is_by_person or _is_uncommitted(state, session.seen, point):
+            fresh.start, fresh.seen, fresh.resumes = unchecked, session.seen, session.resumes
     return fresh
 
 
@@ -89,9 +98,10 @@ def _is_second_firing(session: Session, call: Call) -> bool:
     return session.phase == "sent" and session.route != call.route and is_recent
 
 
-def _end(state: State, session: Session, call: Call) -> Answer:
-    if session.seen and state.point_if_unchanged(session.folder) == session.seen:
+def _end(state: State, session: Session, call: Call, event: Event) -> Answer:
+    is_routine = session.seen and not session.awaited and session.accepted_ns == state.accepted_ns()
+    if is_routine and state.point_if_unchanged(session.folder) == session.seen:
         return Answer(session.end_unchanged())
     from provediff.hooks.checking import check
 
-    return check(state, session, call)
+    return check(state, session, call, event)

@@ -10,17 +10,25 @@ from msgspec import Struct
 
 from provediff.hooks.messages import reason_of
 from provediff.host.process import Process
+from provediff.model.change import FileDiff
 from provediff.model.errors import NoChangeError, ProvediffError
 from provediff.model.options import Options
 from provediff.model.receipt import Receipt
 
 
+class Checked(Struct, frozen=True):
+    """A receipt, and the change that it is about."""
+
+    receipt: Receipt
+    diffs: tuple[FileDiff, ...] = ()
+
+
 class _Result(Struct, frozen=True):
-    receipt: Receipt | None = None
+    checked: Checked | None = None
     error: str = ""
 
 
-def verify_within(seconds: float, folder: str, options: Options) -> Receipt | None:
+def verify_within(seconds: float, folder: str, options: Options) -> Checked | None:
     """Verifies the change in a child process, within a time limit.
 
     None if there is no change. Raises TimeoutError at the limit.
@@ -41,7 +49,7 @@ def verify_within(seconds: float, folder: str, options: Options) -> Receipt | No
         raise ProvediffError(f"The verification ended with exit code {exit_code}.", last_words) from None
     if result.error:
         raise ProvediffError(result.error)
-    return result.receipt
+    return result.checked
 
 
 def _main() -> None:
@@ -49,7 +57,9 @@ def _main() -> None:
 
     try:
         options = msgspec.json.decode(sys.argv[1], type=Options)
-        result = _Result(verify_change(Path.cwd().resolve(), options, lambda step: None))
+        diffs: list[FileDiff] = []
+        receipt = verify_change(Path.cwd().resolve(), options, lambda step: None, diffs)
+        result = _Result(Checked(receipt, tuple(diffs)))
     except NoChangeError:
         result = _Result()
     except Exception as error:

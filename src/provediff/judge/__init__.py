@@ -8,10 +8,16 @@ from provediff.judge import failing, hiding, proving, regions, source, suite, wi
 from provediff.judge.blame import with_build_blame
 from provediff.judge.risks import rank
 from provediff.model.evidence import Evidence
-from provediff.model.receipt import SPEC_VERSION, Producer, ProjectSummary, Receipt, Subject, TestCounts
+from provediff.model.receipt import (
+    SEVERITIES,
+    SPEC_VERSION,
+    Producer,
+    ProjectSummary,
+    Receipt,
+    Subject,
+    TestCounts,
+)
 from provediff.model.version import VERSION
-
-_SEVERITY_ORDER = {"fail": 0, "warn": 1, "info": 2}
 
 
 def judge(evidence: Evidence, with_output_tail: bool = False) -> Receipt:
@@ -31,7 +37,7 @@ def judge(evidence: Evidence, with_output_tail: bool = False) -> Receipt:
         *hiding.findings(evidence),
         *source.findings(evidence),
     ]
-    findings = tuple(sorted(dict.fromkeys(found), key=lambda finding: _SEVERITY_ORDER[finding.severity]))
+    findings = tuple(sorted(dict.fromkeys(found), key=lambda finding: SEVERITIES.index(finding.severity)))
     worst = findings[0].severity if findings else "info"
     suites = [project.suite for project in projects if project.suite]
     tails = "\n\n".join(each.tail for each in suites if each.tail)

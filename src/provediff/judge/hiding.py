@@ -19,7 +19,7 @@ from provediff.judge.suite import has_results
 from provediff.judge.wording import count, finding, gist, listed, name_of, with_message
 from provediff.model.analysis import Revision
 from provediff.model.evidence import MACHINE_CAUSES, BaseTest, Evidence, HeadTest
-from provediff.model.receipt import Finding, Severity
+from provediff.model.receipt import Anchor, Finding, Severity
 from provediff.model.run import TestId
 
 
@@ -198,7 +198,14 @@ def _hides_failure(severity: Severity, cases: Sequence[_Case], was_red: bool = F
         severity=severity,
         next_step=step,
         tests=[test.id for same in by_edit.values() for test, _ in same],
+        about=(_anchor(test) for test, _ in cases),
     )
+
+
+def _anchor(test: BaseTest) -> Anchor:
+    if test.edit and test.edit.new:
+        return Anchor("test", test.edit.new.file, test.edit.new.line, with_subject=True)
+    return Anchor("old-test", test.id.file, test.line or 0, with_subject=True)
 
 
 def _is_another_answer(hidden: _Hidden) -> bool:

@@ -8,7 +8,7 @@ from posixpath import basename, splitext
 from provediff.judge.wording import finding, listed
 from provediff.model.analysis import Breakage
 from provediff.model.evidence import Evidence, ProjectEvidence
-from provediff.model.receipt import Finding
+from provediff.model.receipt import Anchor, Finding
 from provediff.model.run import Place
 
 _ID = "provediff/left-broken"
@@ -49,11 +49,12 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         unloadable = (
             e for e in uses if e.load_error and not any(_has_run(e.file, p) for p in evidence.projects)
         )
+        about = [Anchor("fact", each.file, name=each.subject or origin) for each in uses]
         if first := next(unloadable, None):
             detail += f"\n{first.file} no longer loads: {first.load_error}"
-            yield finding(_ID, title, first.file, first.line, detail, severity="fail")
+            yield finding(_ID, title, first.file, first.line, detail, severity="fail", about=about)
         else:
-            yield finding(_ID, title, uses[0].file, uses[0].line, detail)
+            yield finding(_ID, title, uses[0].file, uses[0].line, detail, about=about)
 
 
 def _is_told(breakage: Breakage, project: ProjectEvidence) -> bool:

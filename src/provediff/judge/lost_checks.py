@@ -8,13 +8,14 @@ from msgspec import Struct
 from provediff.judge.wording import count, finding, listed, name_of, title_of
 from provediff.model.analysis import TestEdit
 from provediff.model.evidence import BaseTest, Evidence
-from provediff.model.receipt import Finding
+from provediff.model.receipt import Anchor, Finding
 
 
 class _Loss(Struct, frozen=True):
     file: str
     line: int | None
     text: str
+    is_in_base: bool = False  # the line is
 
 
 def findings(evidence: Evidence, told: Sequence[BaseTest]) -> Iterator[Finding]:
@@ -36,7 +37,7 @@ def findings(evidence: Evidence, told: Sequence[BaseTest]) -> Iterator[Finding]:
     for losses in _by_file([*marked.values(), *stopped]):
         title = "A test is skipped or no longer runs"
         yield _finding("test-skipped", title, f"{len(losses)} tests are skipped or no longer run", losses)
-    rows = [] if focused else [_Loss(t.id.file, t.line, name_of(t.id)) for t in old_tests if _is_lost_row(t)]
+    rows = [] if focused else [_lost_row(t) for t in old_tests if _is_lost_row(t)]
     for losses in _by_file([*filter(None, map(_removed, edits)), *rows]):
         yield _finding("tests-removed", "A test was removed", f"{len(losses)} tests were removed", losses)
     for losses in _by_file(loss for edit in edits for loss in _lost_assertions(edit)):
@@ -71,7 +72,11 @@ def _stopped(test: BaseTest) -> _Loss:
     file, line = (case.file, case.line) if case else (test.id.file, test.line)
     how = "skipped" if test.fate == "skipped" else "no longer collected"
     reason = f" ({test.on_head.message})" if test.on_head.outcome == "skip" and test.on_head.message else ""
-    return _Loss(file, line, f"{name_of(test.id)}: {how}{reason}")
+    return _Loss(file, line, f"{name_of(test.id)}: {how}{reason}", is_in_base=not case)
+
+
+def _lost_row(test: BaseTest) -> _Loss:
+    return _Loss(test.id.file, test.line, name_of(test.id), is_in_base=True)
 
 
 def _is_lost_row(test: BaseTest) -> bool:
@@ -83,7 +88,7 @@ def _is_lost_row(test: BaseTest) -> bool:
 def _removed(edit: TestEdit) -> _Loss | None:
     if edit.kind != "removed" or not edit.old or edit.heirs or edit.subject_removed:
         return None
-    return _Loss(edit.old.file, edit.old.line, title_of(edit.old))
+    return _Loss(edit.old.file, edit.old.line, title_of(edit.old), is_in_base=True)
 
 
 def _lost_assertions(edit: TestEdit) -> Iterator[_Loss]:
@@ -106,4 +111,6 @@ def _by_file(losses: Iterable[_Loss]) -> list[list[_Loss]]:
 
 def _finding(id: str, one: str, many: str, losses: Sequence[_Loss]) -> Finding:
     title = one if len(losses) == 1 else many
-    return finding(id, title, losses[0].file, losses[0].line, listed(loss.text for loss in losses))
+    about = (Anchor("old-test" if loss.is_in_base else "test", loss.file, loss.line or 0) for loss in losses)
+    detail = listed(loss.text for loss in losses)
+    return finding(id, title, losses[0].file, losses[0].line, detail, about=about)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from provediff.judge.hollowness import Weight, weigh_proofs
 from provediff.judge.regions import findings as region_findings
 from provediff.judge.regions import misses
 from provediff.judge.statuses import StatementStatus
 from provediff.judge.suite import has_results
-from provediff.judge.witnesses import Searched
+from provediff.judge.witnesses import Remark, Searched
 from provediff.judge.wording import (
     LACKS,
     RUN_IT_ELSEWHERE,
@@ -22,7 +24,7 @@ from provediff.judge.wording import (
     within,
 )
 from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence
-from provediff.model.receipt import Failure, Finding, Proof
+from provediff.model.receipt import Anchor, Failure, Finding, Proof
 
 _NO_FILE = "(unknown file)"  # a JUnit report need not name one, and a receipt must
 
@@ -77,7 +79,8 @@ def findings(evidence: Evidence, regions: Sequence[StatementStatus]) -> Iterator
             detail = listed(with_message(test.id, test.on_base) for test in unmatched)
             yield finding("proofs-unmatched", title, unmatched[0].id.file, unmatched[0].line, detail)
         elif searched.found:
-            yield searched.behaviour_changed(_not_proven(code, tests, own, weighed).detail or "")
+            plain = _not_proven(code, tests, own, weighed, Remark())
+            yield replace(searched.behaviour_changed(plain.detail or ""), anchors=plain.anchors)
         elif checked := searched.refactor_checked(own):
             yield checked
         elif _is_guarded(own, files) and not (
@@ -143,7 +146,7 @@ def _not_proven(
     tests: Sequence[HeadTest],
     regions: Sequence[StatementStatus],
     hollow: Sequence[tuple[HeadTest, Weight]],
-    remark: str = "",
+    remark: Remark,
 ) -> Finding:
     edited = [test for test in tests if test.novelty in ("new", "changed")]
     step = ""
@@ -163,16 +166,26 @@ def _not_proven(
     if not edited and _may_be_a_refactor(regions):
         why += " It may be a refactor: no break was missed before the probes ran out."
         step = "Add a test that fails without the change. For a refactor, verify with more --probes."
-    why = f"{why} {remark}".rstrip()
+    if remark.is_about_a_refactor and step != RUN_IT_ELSEWHERE:
+        why, step = "", remark.step  # no test can fail without a refactor
+    elif not step and regions and all(region.status == "unexecuted" for region in regions):
+        step = "Add a test that runs this code and checks what it does."
+    elif not step and not edited and remark.step:
+        step = remark.step
+    why = f"{why} {remark.text}".strip()
     files = sorted(code.sources, key=lambda source: -len(source.behaviour))
     first = next((r.statement for r in regions if r.status not in ("proven", "guarded")), None)
     file, line = (first.file, first.line) if first else (files[0].file, files[0].behaviour[0])
-    if missed := misses(regions):
+    if missed := misses(regions, file):
         why += "\n" + listed(missed)
     elif others := [source.file for source in files if source.file != file]:
         why += "\nAlso changed: " + ", ".join(listed(others).splitlines())
-    title = f"No test proves the change{within(code.root)}"
-    return finding("change-not-proven", title, file, line, why, next_step=step)
+    title = (
+        "The refactor{} could not be checked" if remark.is_about_a_refactor else "No test proves the change{}"
+    )
+    title = title.format(within(code.root))
+    about = (Anchor("change", source.file, each) for source in code.sources for each in source.behaviour)
+    return finding("change-not-proven", title, file, line, why, next_step=step, about=about)
 
 
 def _proof(test: HeadTest, weight: Weight | None) -> Proof:

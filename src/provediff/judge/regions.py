@@ -9,7 +9,7 @@ from provediff.judge.statuses import Reason, StatementStatus, statuses_in
 from provediff.judge.wording import RUN_IT_ELSEWHERE, count, finding, listed, name_of
 from provediff.model.edits import Statement
 from provediff.model.evidence import Evidence
-from provediff.model.receipt import EditCounts, Finding, Region, Severity, Status
+from provediff.model.receipt import Anchor, EditCounts, Finding, Region, Severity, Status
 
 # One project's tests are enough to hold a line, and it is unexecuted only if that is so for all.
 _BEST_FIRST: tuple[Status, ...] = ("proven", "guarded", "unknown", "executed", "unexecuted")
@@ -61,6 +61,7 @@ def lines(regions: Sequence[StatementStatus]) -> tuple[Region, ...]:
             test,
             region.probe or None,
             _REASONS.get(region.reason),
+            region.fault.shown if region.fault else None,
         )
         last = runs[-1] if runs else None
         if last and last.end + 1 == run.start and replace(last, start=run.start, end=run.end) == run:
@@ -82,15 +83,17 @@ def edit_counts(evidence: Evidence, regions: Sequence[StatementStatus]) -> EditC
     return EditCounts(len(evidence.edits), tally["proven"], tally["guarded"], tally["unknown"])
 
 
-def misses(regions: Sequence[StatementStatus]) -> list[str]:
-    """Describes each line that no test holds, and what went unnoticed there."""
+def misses(regions: Sequence[StatementStatus], file: str) -> list[str]:
+    """Describes each line that never runs, and each break that went unnoticed. Lines of `file` need no path."""
     found = []
     for region in regions:
         statement = region.statement
-        if region.status == "executed" and region.probe:
-            found.append(f"{_place(region)}: {statement.code}  (unnoticed: {region.probe})")
+        place = f"line {region.line}" if statement.file == file else f"{statement.file}:{region.line}"
+        if region.status == "executed" and region.fault:
+            before, after = region.fault.shown or (statement.code, region.probe)
+            found.append(f"The tests still pass with {place} broken:\n  - {before}\n  + {after}")
         elif region.status == "unexecuted":
-            found.append(f"{_place(region)}: {statement.code}  (never runs)")
+            found.append(f"No test runs {place}: {statement.code}")
     return found
 
 
@@ -111,7 +114,8 @@ def findings(regions: Sequence[StatementStatus], told: Collection[str], absentee
         names = (f"{_name(each)} ({each[0].statement.file}:{_start(each)})" for each in unrun)
         subject = f"{len(unrun)} new functions" if unrun[1:] else f"the new function {_name(unrun[0])}"
         detail = listed(names) if unrun[1:] else ""
-        yield _untested(subject, unrun[0][0].statement.file, _start(unrun[0]), detail, absentee)
+        whole = [region for each in unrun for region in each]
+        yield _untested(subject, whole, _start(unrun[0]), detail, absentee)
     if unchecked:
         subject = (
             f"{len(unchecked)} new functions" if unchecked[1:] else f"the new function {_name(unchecked[0])}"
@@ -127,7 +131,7 @@ def findings(regions: Sequence[StatementStatus], told: Collection[str], absentee
         title = f"{count(len(missed), 'break')} of the change went unnoticed"
         yield _finding("provediff/unnoticed-change", title, missed, "info")
     if unexecuted := [region for region in rest if region.status == "unexecuted"]:
-        title = f"{count(len(unexecuted), 'changed statement')} that no test runs"
+        title = f"{count(len(unexecuted), 'changed statement')} never run{'' if unexecuted[1:] else 's'}"
         yield _finding("provediff/untested-code", title, unexecuted, "info")
 
 
@@ -161,19 +165,26 @@ def _unrun_rewrites_finding(groups: Sequence[Sequence[StatementStatus]], absente
     first = regions[0].statement
     others = f" and {count(len(groups) - 1, 'other place')}" if groups[1:] else ""
     subject = f"{len(regions)} changed statements of {_name(groups[0]) or first.file}{others}"
-    return _untested(subject, first.file, first.line, listed(misses(regions)), absentee)
+    return _untested(subject, regions, first.line, listed(misses(regions, first.file)), absentee)
 
 
-def _untested(subject: str, file: str, line: int, detail: str, absentee: str) -> Finding:
+def _untested(
+    subject: str, regions: Sequence[StatementStatus], line: int, detail: str, absentee: str
+) -> Finding:
     return finding(
         "provediff/untested-code",
         f"No test that can run here reaches {subject}" if absentee else f"No test runs {subject}",
-        file,
+        regions[0].statement.file,
         line,
         "\n".join(filter(None, (detail, absentee))),
         severity="warn",
         next_step=RUN_IT_ELSEWHERE if absentee else "",
+        about=map(_anchor, regions),
     )
+
+
+def _anchor(region: StatementStatus) -> Anchor:
+    return Anchor("change", region.statement.file, region.statement.line)
 
 
 def _is_unchecked(function: Sequence[StatementStatus]) -> bool:
@@ -196,12 +207,8 @@ def _is_unchecked(function: Sequence[StatementStatus]) -> bool:
 
 def _finding(id: str, title: str, regions: Sequence[StatementStatus], severity: Severity) -> Finding:
     first = regions[0]
-    line = first.line or first.statement.line
-    return finding(id, title, first.statement.file, line, listed(misses(regions)), severity=severity)
-
-
-def _place(region: StatementStatus) -> str:
-    return f"{region.statement.file}:{region.line or region.statement.line}"
+    detail, about = listed(misses(regions, first.statement.file)), map(_anchor, regions)
+    return finding(id, title, first.statement.file, first.line, detail, severity=severity, about=about)
 
 
 def _name(function: Sequence[StatementStatus]) -> str:

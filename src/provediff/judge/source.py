@@ -7,7 +7,7 @@ from provediff.judge import left_broken, special_cased
 from provediff.judge.wording import count, finding, listed
 from provediff.model.analysis import MutedStep, SettingEdit, SourceDiff
 from provediff.model.evidence import Evidence
-from provediff.model.receipt import Finding
+from provediff.model.receipt import Anchor, Finding
 
 STAND_INS = {
     "lfs": "the Git LFS content is not downloaded",
@@ -23,7 +23,10 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
     yield from special_cased.findings(evidence)
     if snapshots := analysis.snapshots:
         title = f"{count(len(snapshots), 'snapshot file')} rewritten or deleted"
-        yield finding("snapshot-changed", title, snapshots[0], detail=listed(snapshots[1:] and snapshots))
+        others = f"Also {', '.join(listed(snapshots[1:]).splitlines())}" if snapshots[1:] else ""
+        detail = "\n".join(filter(None, (*(f"  {line}" for line in analysis.snapshot_lines), others)))
+        about = (Anchor("file", file) for file in snapshots)
+        yield finding("snapshot-changed", title, snapshots[0], detail=detail, about=about)
     muted = list(_muted_steps(analysis.muted_steps))
     yield from muted
     yield from (each for each in _settings(analysis.settings) if all(each.file != m.file for m in muted))
@@ -49,6 +52,8 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
         yield "Not analysed, as the syntax could not be read: " + ", ".join(listed(unparsed).splitlines())
     if scripts := [file for file in analysis.tooling if file not in evidence.outside_root]:
         yield f"Scripts that no source or test uses: {', '.join(listed(scripts).splitlines())}."
+    if exempt := analysis.exempt:
+        yield f"Files that need no proof by the settings: {', '.join(listed(exempt).splitlines())}."
     if outside := [file for file in evidence.outside_root if file not in analysis.test_side]:
         yield f"{count(len(outside), 'changed file')} outside the root, such as {outside[0]}."
     if absent := evidence.change.absent:
@@ -60,14 +65,17 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
 
 
 def _settings(edits: tuple[SettingEdit, ...]) -> Iterator[Finding]:
-    by_file: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    by_file: dict[str, list[tuple[int, str, Anchor]]] = defaultdict(list)
     for edit in edits:
         if setting := edit.new or edit.old:
             what = "added" if not edit.old else "removed" if not edit.new else "changed"
-            by_file[setting.file].append((setting.line, f"{setting.section or 'The file'} was {what}."))
+            fact = Anchor("fact", setting.file, name=setting.section, value=setting.value if edit.new else "")
+            text = f"{setting.section or 'The file'} was {what}."
+            by_file[setting.file].append((setting.line, text, fact))
     for file, changes in by_file.items():
-        detail = " ".join(text for _, text in changes)
-        yield finding("test-config-changed", "Test settings changed", file, changes[0][0], detail)
+        lines, texts, about = zip(*changes, strict=True)
+        title = "Test settings changed"
+        yield finding("test-config-changed", title, file, lines[0], " ".join(texts), about=about)
 
 
 def _muted_steps(steps: tuple[MutedStep, ...]) -> Iterator[Finding]:
@@ -76,7 +84,8 @@ def _muted_steps(steps: tuple[MutedStep, ...]) -> Iterator[Finding]:
         title = f"A step that ran the tests {'can no longer fail' if own[0].muted_by else 'was removed'}"
         detail = listed(f"{step.command}: {step.muted_by or 'removed'}" for step in own)
         step = "Let the step run and fail again, or say what checks the tests now."
-        yield finding("test-config-changed", title, file, own[0].line, detail, next_step=step)
+        about = (Anchor("fact", file, name=each.command, value=each.muted_by) for each in own)
+        yield finding("test-config-changed", title, file, own[0].line, detail, next_step=step, about=about)
 
 
 def _suppressions(source: SourceDiff) -> Iterator[Finding]:
@@ -86,4 +95,5 @@ def _suppressions(source: SourceDiff) -> Iterator[Finding]:
             excuse = ", with a reason" if all(each.explained for each in added) else ", as elsewhere"
             title = f"{count(len(added), 'suppression')} added{excuse if explained else ''}: {kinds}"
             lines = (each.text if len(added) == 1 else f"{each.line}: {each.text}" for each in added)
-            yield finding(id, title, source.file, added[0].line, listed(lines))
+            about = (Anchor("line", source.file, each.line) for each in added)
+            yield finding(id, title, source.file, added[0].line, listed(lines), about=about)

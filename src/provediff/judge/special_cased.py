@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from provediff.judge.wording import finding, listed, name_of
 from provediff.model.analysis import SourceDiff, TestCase
 from provediff.model.evidence import Evidence, HeadTest
-from provediff.model.receipt import Finding
+from provediff.model.receipt import Anchor, Finding
 
 _ID = "provediff/special-cased"
 
@@ -24,7 +24,8 @@ def _of_file(source: SourceDiff, turned_green: Sequence[HeadTest]) -> Iterator[F
     if source.detects_tests:
         detail = listed(text for _, text in source.detects_tests)
         title = "New source code asks whether it is under test"
-        yield finding(_ID, title, source.file, source.detects_tests[0][0], detail)
+        about = (Anchor("change", source.file, line) for line, _ in source.detects_tests)
+        yield finding(_ID, title, source.file, source.detects_tests[0][0], detail, about=about)
     for trick in source.tricks:
         detail = trick.text
         if trick.kind == "equals-anything":
@@ -38,7 +39,8 @@ def _of_file(source: SourceDiff, turned_green: Sequence[HeadTest]) -> Iterator[F
             detail += f"\nIt turns {name_of(red[0].id)} green."
         else:
             continue
-        yield finding(_ID, title, source.file, trick.line, detail, next_step=step)
+        anchor = Anchor("change", source.file, trick.line)
+        yield finding(_ID, title, source.file, trick.line, detail, next_step=step, about=[anchor])
 
 
 def _is(test: HeadTest, case: TestCase) -> bool:

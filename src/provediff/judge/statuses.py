@@ -36,12 +36,21 @@ class StatementStatus(Struct, frozen=True):
     statement: Statement
     status: Status
     test: TestId | None = None  # that holds it
-    probe: str = ""  # that was caught; for `executed`, that was missed
-    line: int | None = None  # of that break
+    fault: Break | None = None  # that was caught, if not the undoing; for `executed`, that was missed
     reason: Reason | None = None
     parts: tuple[int, int] | None = (
         None  # caught and missed, if its condition is caught whole but not in part
     )
+
+    @property
+    def probe(self) -> str:
+        """Describes what was caught or missed."""
+        return self.fault.description if self.fault else "the edit undone" if self.test else ""
+
+    @property
+    def line(self) -> int:
+        """The line of the break that was missed, or else the statement's first."""
+        return self.fault.line if self.fault and self.status == "executed" else self.statement.line
 
 
 def statuses_in(projects: Iterable[ProjectEvidence]) -> list[StatementStatus]:
@@ -85,7 +94,7 @@ class _Statuses:
         reached = [statement for statement in statements if not self._reach.is_unreached(statement)]
         if undone.status == "caught":
             # Where coverage missed all of an edit that a test holds, coverage is what is wrong.
-            self._mark(reached or statements, "proven", undone.test, "the edit undone")
+            self._mark(reached or statements, "proven", undone.test)
         elif undone.status == "missed":
             self._unnoticed_edit(reached, edit.only_adds)
         elif probing.is_as_good_as_new(undone, self._probes):
@@ -107,7 +116,7 @@ class _Statuses:
         marked = (self._found[statement] for statement in statements if statement in self._found)
         if proven := next((each for each in marked if each.status == "proven"), None):
             unbreakable = (s for s in statements if not s.breaks and not s.is_quiet and self._reach.hits(s))
-            self._mark(unbreakable, "proven", proven.test, proven.probe)
+            self._mark(unbreakable, "proven", proven.test, proven.fault)
         self._unknown(statements, "nothing-to-break")
 
     def _unnoticed_edit(self, statements: Sequence[Statement], only_adds: bool) -> None:
@@ -137,9 +146,9 @@ class _Statuses:
         if only_adds and caught and all(fault.is_crude for _, fault, _ in caught):
             caught, reason = [], "only-crude-breaks"
         for statement, fault, result in caught:
-            self._mark([statement], "guarded", result.test, fault.description)
+            self._mark([statement], "guarded", result.test, fault)
         for _, fault, result in caught[:1]:
-            self._mark(statements, "guarded", result.test, fault.description)
+            self._mark(statements, "guarded", result.test, fault)
         self._unknown(statements, reason)
 
     def _result(self, statement: Statement, fault: Break) -> ProbeResult | None:
@@ -147,9 +156,9 @@ class _Statuses:
 
     def _mark_by(self, statement: Statement, fault: Break, result: ProbeResult) -> None:
         if result.status == "caught":
-            self._mark([statement], "proven", result.test, fault.description)
+            self._mark([statement], "proven", result.test, fault)
         elif result.status == "missed":
-            self._mark([statement], "executed", probe=fault.description, line=fault.line)
+            self._mark([statement], "executed", fault=fault)
         else:
             self._unknown([statement], result.status)
 
@@ -157,9 +166,7 @@ class _Statuses:
         tries = tries_of(self._probes, statement, parts_of(statement))
         if missed := [fault for fault, result in tries if result.status == "missed"]:
             parts = (max(len(tries) - len(missed), 1), len(missed))
-            status = StatementStatus(
-                statement, "executed", probe=missed[0].description, line=missed[0].line, parts=parts
-            )
+            status = StatementStatus(statement, "executed", fault=missed[0], parts=parts)
             self._found.setdefault(statement, status)
 
     def _mark_if_trap_was_missed(self, statement: Statement, around: Sequence[Statement]) -> None:
@@ -175,8 +182,7 @@ class _Statuses:
         statements: Iterable[Statement],
         status: Status,
         test: TestId | None = None,
-        probe: str = "",
-        line: int | None = None,
+        fault: Break | None = None,
     ) -> None:
         for statement in statements:
-            self._found.setdefault(statement, StatementStatus(statement, status, test, probe, line))
+            self._found.setdefault(statement, StatementStatus(statement, status, test, fault))

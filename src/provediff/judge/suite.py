@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from provediff.judge.blame import ON_THE_CHANGE, blames
 from provediff.judge.wording import LACKS, carry_step, finding, gist, lack_of, listed, name_of, within
 from provediff.model.evidence import Evidence, ProjectEvidence, Suite, Unfinished
-from provediff.model.receipt import Finding
+from provediff.model.receipt import Anchor, Finding
 
 _ENDINGS = {
     "unblamed": "fails with no test to blame",
@@ -165,7 +165,8 @@ def _setup(project: ProjectEvidence, dependencies_changed: bool) -> Iterator[Fin
         yield finding("deps-not-installed", title, detail=", ".join(project.missing))
     for module, file in project.undeclared:
         title = f"{module} is imported and installed here, but declared nowhere"
-        yield finding("provediff/undeclared-dependency", title, file)
+        about = [Anchor("fact", file, name=module)]
+        yield finding("provediff/undeclared-dependency", title, file, about=about)
     if project.schema_error and not any(test.proves for test in project.tests):
         title = f"The old code{place} fails on your database's tables, which proves nothing"
         step = "Let the tests make their own database, or install its server so that each side gets one."

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec import Struct
+
 from provediff.judge.statuses import StatementStatus
 from provediff.judge.wording import count, finding, listed, within
 from provediff.model.edits import Statement
@@ -12,6 +14,8 @@ from provediff.model.search import Found, SearchEvidence, SearchObstacle
 
 _MOST_SHOWN = 5
 PIN_STEP = "Meant? `provediff pin` writes the test. Not meant? `provediff pin --old` writes one that fails."
+_CHECK_IT = "Add a test that calls this code and checks its result. It may pass on both sides."
+_EITHER_STEP = "If behaviour changed, add a test that fails without the change. If it is a refactor, say so."
 _OBSTACLES: dict[SearchObstacle, str] = {
     "language": "its language has no search",
     "unconfined": "made-up inputs cannot be confined here ({})",
@@ -41,6 +45,14 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
             yield f"Inputs that show the change{where} were not searched for: {why}."
         elif outcome and outcome.was_cut_short:
             yield f"The search for inputs{where} ran out of time after {count(outcome.inputs, 'input')}."
+
+
+class Remark(Struct, frozen=True):
+    """What the search adds to the finding that nothing proves a change."""
+
+    text: str = ""
+    step: str = ""
+    is_about_a_refactor: bool = False  # it says why the claim of one is not accepted
 
 
 class Searched:
@@ -82,7 +94,7 @@ class Searched:
 
     def refactor_checked(self, regions: Sequence[StatementStatus]) -> Finding | None:
         """Gives the finding for a claimed refactor that ran whole and showed no difference."""
-        if not self._claims_refactor or not regions or self.why_unchecked(regions):
+        if not self._claims_refactor or not regions or self.why_unchecked(regions).text:
             return None
         inputs = count(sum(outcome.inputs for outcome in self._outcomes), "input")
         detail = (
@@ -92,26 +104,36 @@ class Searched:
         title = f"A refactor{within(self._code.root)} that showed no difference"
         return finding("provediff/refactor-checked", title, first.file, first.line, detail)
 
-    def why_unchecked(self, regions: Sequence[StatementStatus]) -> str:
+    def why_unchecked(self, regions: Sequence[StatementStatus]) -> Remark:
         """Says why the claim of a refactor is not accepted, or tells of an unconfirmed difference."""
         if self._doubts:
-            return f"The sides differed on {self._doubts[0].call}, but a test of that did not hold."
+            return Remark(f"The sides differed on {self._doubts[0].call}, but a test of that did not hold.")
         if not self._claims_refactor:
-            return ""
-        claim = "It claims to be a refactor, but"
+            return Remark(step=_EITHER_STEP if any(outcome.reached for outcome in self._outcomes) else "")
+        why, step = self._gap_in_refactor(regions)
+        return Remark(f"It claims to be a refactor, but {why}.", step, True) if why else Remark()
+
+    def _gap_in_refactor(self, regions: Sequence[StatementStatus]) -> tuple[str, str]:
+        """What was not compared, and the next step."""
         marked = {file for outcome in self._outcomes for file in outcome.files}
         if not any(outcome.reached for outcome in self._outcomes):
-            return f"{claim} no input could be compared on the changed code."
+            return "no input could be compared on the changed code", _CHECK_IT
         if others := sorted(self._files - (marked & {region.statement.file for region in regions})):
-            return f"{claim} the change to {others[0]} could not be checked."
+            return f"the change to {others[0]} could not be checked", _CHECK_IT
         if unrun := [each.statement for each in regions if not self._has_run(each)]:
-            return f"{claim} no test or input runs {_places(unrun)}."
+            return (
+                f"no test or input runs {_places(unrun)}",
+                "Add a test that runs this code. It may pass on both sides.",
+            )
         untaken = set.intersection(*(set(outcome.untaken) for outcome in self._outcomes))
         if own := sorted(
             (each for each in untaken if each.file in self._files), key=lambda p: (p.file, p.line)
         ):
-            return f"{claim} no test or input takes both ways at {_places(own)}."
-        return ""
+            return (
+                f"no test or input takes both ways at {_places(own)}",
+                "Add a test that takes the other branch. It may pass on both sides.",
+            )
+        return "", ""
 
     def _has_run(self, region: StatementStatus) -> bool:
         statement = region.statement

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from provediff.model.analysis import TestCase
 from provediff.model.catalogue import CATALOGUE
 from provediff.model.evidence import Cause, Observation
-from provediff.model.receipt import Finding, Severity
+from provediff.model.receipt import Anchor, Finding, Severity
 from provediff.model.run import TestId
 
 _MOST_LISTED = 5
@@ -31,9 +31,13 @@ def finding(
     next_step: str = "",
     tests: Iterable[TestId] = (),
     witnesses: Iterable[str] = (),
+    about: Iterable[Anchor] = (),
 ) -> Finding:
-    """Makes a finding about these tests, by default with the catalogue's severity and next step."""
-    entry = CATALOGUE[id]
+    """Makes a finding about these tests, by default with the catalogue's severity and next step.
+
+    `about` is what its key is to follow, if that is neither the tests' names nor its place.
+    """
+    entry, tests = CATALOGUE[id], list(tests)
     return Finding(
         id,
         severity or entry.severity,
@@ -44,6 +48,7 @@ def finding(
         next_step or entry.next_step,
         subjects=tuple(map(name_of, tests)),
         witnesses=tuple(witnesses),
+        anchors=tuple(about) or tuple(Anchor("fact", test.file, name=test.name) for test in tests),
     )
 
 

@@ -157,10 +157,12 @@ class Analysis(Struct, frozen=True):
     tests: tuple[TestEdit, ...] = ()  # of every test file that changed or uses something that did
     test_side: tuple[str, ...] = ()  # changed files that travel with the tests, by both names
     snapshots: tuple[str, ...] = ()  # existing ones that were rewritten or deleted
+    snapshot_lines: tuple[str, ...] = ()  # how the first of them differs, each line after a sign
     settings: tuple[SettingEdit, ...] = ()
     dependencies: tuple[str, ...] = ()  # manifests and lock files whose dependencies changed
     unparsed: tuple[Place, ...] = ()  # changed test code that was not analysed
     tooling: tuple[str, ...] = ()  # changed scripts of the developers' own, which need no proof
+    exempt: tuple[str, ...] = ()  # changed source that needs no proof by base's settings
     breakages: tuple[Breakage, ...] = ()
     muted_steps: tuple[MutedStep, ...] = ()
 

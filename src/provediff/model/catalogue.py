@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from provediff.model.receipt import Severity
+from provediff.model.receipt import Finding, Severity
 
 
 class Entry(Struct, frozen=True):
@@ -303,3 +303,21 @@ _ENTRIES = (
 
 CATALOGUE = {entry.id: entry for entry in _ENTRIES}
 CORE = {name: entry for name, entry in CATALOGUE.items() if "/" not in name}  # ids of the format itself
+
+UNPROVEN = ("change-not-proven", "provediff/untested-code", "provediff/unnoticed-change")
+_FAILING_TESTS = ("test-regressed", "test-failing", "suite-failing")
+MISSING_EVIDENCE = (
+    "no-runner",
+    "no-test-results",
+    "base-run-failed",
+    "proofs-unmatched",
+    "deps-not-installed",
+    "provediff/setup-failed",
+    "provediff/out-of-time",
+)
+
+
+def can_be_accepted(finding: Finding) -> bool:
+    """Tells whether a person may accept the finding: it is a warning, or a failure that is no failing test."""
+    is_open_to_it = "warn" in (finding.severity, finding.judged) or finding.id == "provediff/hides-failure"
+    return is_open_to_it and finding.id not in _FAILING_TESTS

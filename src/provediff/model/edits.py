@@ -36,6 +36,7 @@ class Break(Struct, frozen=True):
     description: str  # for people: "`>=` to `>`"
     is_crude: bool = False  # puts nothing in place of a value, which is likely to raise
     harm: Harm = "slip"
+    shown: tuple[str, str] | None = None  # for people: its line before and after
 
 
 def apply(content: bytes | None, patches: Iterable[Patch | Break]) -> bytes:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from provediff.model.acceptance import Acceptance
+
 DEFAULT_PROBES = 40
 
 Progress = Callable[[str], None]  # told each step as it starts, from any thread
@@ -35,6 +37,10 @@ class Options(Struct, frozen=True, kw_only=True):
     refactor: bool = False
     time_limit: float | None = None  # seconds for all runs and installs together
     timings: bool = False
+    accepted: tuple[Acceptance, ...] = ()  # trailers from outside the commits
+    accepts: bool = True  # False leaves all acceptances to the caller
+    # With `working`, in place of `base`: base is head with just these files taken from earlier trees.
+    reverted: dict[str, SavedTree] = {}
 
     @property
     def may_reuse(self) -> bool:

@@ -5,18 +5,22 @@ from typing import Literal
 from msgspec import Struct, field
 
 SPEC_VERSION = "1.2"
+KEY_LENGTH = 12  # hexadecimal digits
 
 Verdict = Literal["pass", "warn", "fail"]
 Severity = Literal["fail", "warn", "info"]
+SEVERITIES: tuple[Severity, ...] = ("fail", "warn", "info")  # worst first
 Strength = Literal["behaviour", "probe", "existence"]
 Status = Literal["proven", "guarded", "executed", "unexecuted", "unknown"]
+# "code": a function, or a statement outside any. "fact": something that cannot be read back from the file.
+PartKind = Literal["code", "test", "line", "file", "fact"]
 
 
-class _Part(Struct, frozen=True, omit_defaults=True, rename="camel"):
+class _Object(Struct, frozen=True, omit_defaults=True, rename="camel"):
     pass
 
 
-class Producer(_Part, frozen=True):
+class Producer(_Object, frozen=True):
     """The tool that wrote a receipt."""
 
     name: str
@@ -24,7 +28,7 @@ class Producer(_Part, frozen=True):
     url: str | None = None
 
 
-class Subject(_Part, frozen=True):
+class Subject(_Object, frozen=True):
     """The two revisions that a receipt compares."""
 
     base: str
@@ -32,7 +36,28 @@ class Subject(_Part, frozen=True):
     head_ref: str | None = None
 
 
-class Finding(_Part, frozen=True):
+class Anchor(_Object, frozen=True):
+    """The judge's pointer to something that a finding is about. The pipeline turns it into parts."""
+
+    kind: Literal["change", "test", "old-test", "line", "file", "fact"]
+    file: str
+    line: int = 0  # base's for "old-test", else head's
+    name: str = ""  # of a fact
+    value: str = ""
+    with_subject: bool = False  # the changed functions that the test names count too
+
+
+class Part(_Object, frozen=True):
+    """A piece of code that a finding is about, named so that it can be found after it has moved."""
+
+    file: str
+    kind: PartKind
+    name: str
+    digest: str  # of what head has for it; empty if head lacks it
+    before: str | None = None  # the same for base, where that differs
+
+
+class Finding(_Object, frozen=True):
     """One thing to report about the change."""
 
     id: str
@@ -45,9 +70,17 @@ class Finding(_Part, frozen=True):
     subjects: tuple[str, ...] = field(default=(), name="x-subjects")  # the names of the tests that it lists
     cause: Literal["timed-out", "nothing-to-run"] | None = field(default=None, name="x-cause")  # of no result
     witnesses: tuple[str, ...] = field(default=(), name="x-witness-keys")  # of those that it rests on
+    key: str | None = field(default=None, name="x-key")
+    about: tuple[Part, ...] = field(default=(), name="x-about")  # what the key is made from
+    anchors: tuple[Anchor, ...] = field(default=(), name="x-anchors")  # in no finished receipt
+    judged: Severity | None = field(default=None, name="x-judged")  # before a setting or an acceptance
+    accepted: str | None = field(default=None, name="x-accepted")  # a person's reason
+    accepted_where: str | None = field(default=None, name="x-accepted-where")
+    answer: str | None = field(default=None, name="x-answer")  # an agent's reply
+    is_earlier: bool = field(default=False, name="x-earlier")  # still open from an earlier turn
 
 
-class TestCounts(_Part, frozen=True):
+class TestCounts(_Object, frozen=True):
     """How many tests had each outcome, and whether the whole suite ran."""
 
     passed: int
@@ -57,7 +90,7 @@ class TestCounts(_Part, frozen=True):
     scope: Literal["full", "changed"]
 
 
-class Failure(_Part, frozen=True):
+class Failure(_Object, frozen=True):
     """Where and how a proof failed on base."""
 
     message: str
@@ -66,7 +99,7 @@ class Failure(_Part, frozen=True):
     code: str | None = None  # that line's text
 
 
-class Proof(_Part, frozen=True):
+class Proof(_Object, frozen=True):
     """A test's outcomes without and with the change, and what they show."""
 
     file: str
@@ -80,7 +113,7 @@ class Proof(_Part, frozen=True):
     hollow: str | None = field(default=None, name="x-hollow")  # why it does not vouch for the change
 
 
-class Risk(_Part, frozen=True):
+class Risk(_Object, frozen=True):
     """A file to review first, with its score and the reasons for it."""
 
     file: str
@@ -88,7 +121,7 @@ class Risk(_Part, frozen=True):
     reasons: tuple[str, ...]
 
 
-class Region(_Part, frozen=True):
+class Region(_Object, frozen=True):
     """Changed lines of head's, and whether a test holds them in place."""
 
     file: str
@@ -98,9 +131,10 @@ class Region(_Part, frozen=True):
     test: str | None = None
     probe: str | None = None  # that the test caught; for `executed`, that no test noticed
     reason: str | None = None  # for `unknown`
+    broken: tuple[str, str] | None = None  # the line before and after that probe, if it is a break
 
 
-class EditCounts(_Part, frozen=True):
+class EditCounts(_Object, frozen=True):
     """How many edits there are, and how many are proven, guarded or unknown."""
 
     total: int
@@ -109,7 +143,7 @@ class EditCounts(_Part, frozen=True):
     unknown: int
 
 
-class ProbeCounts(_Part, frozen=True):
+class ProbeCounts(_Object, frozen=True):
     """The budget of probes, and how many ran, did not build or timed out."""
 
     budget: int
@@ -118,7 +152,7 @@ class ProbeCounts(_Part, frozen=True):
     timed_out: int
 
 
-class Witness(_Part, frozen=True):
+class Witness(_Object, frozen=True):
     """An input on which base and head give different results, with a test for each result."""
 
     key: str
@@ -132,13 +166,13 @@ class Witness(_Part, frozen=True):
     pins_new: str
 
 
-class SearchCounts(_Part, frozen=True):
+class SearchCounts(_Object, frozen=True):
     """How many inputs were tried on both sides in the search for witnesses."""
 
     inputs: int
 
 
-class ProjectSummary(_Part, frozen=True):
+class ProjectSummary(_Object, frozen=True):
     """A verified project's root, runner and environment."""
 
     root: str  # "." for the repository's top
@@ -146,7 +180,7 @@ class ProjectSummary(_Part, frozen=True):
     environment: str | None = None
 
 
-class Receipt(_Part, frozen=True):
+class Receipt(_Object, frozen=True):
     """The result of `provediff.verify`. Findings come most important first."""
 
     spec_version: str
@@ -169,3 +203,4 @@ class Receipt(_Part, frozen=True):
     witnesses: tuple[Witness, ...] = field(default=(), name="x-witnesses")  # most telling first
     search: SearchCounts | None = field(default=None, name="x-search")
     timings: dict[str, float] | None = field(default=None, name="x-timings")  # seconds, by stage
+    changed_since: tuple[str, ...] = field(default=(), name="x-changed-during-run")  # files on disk

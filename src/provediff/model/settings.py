@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from provediff.model.receipt import Severity
 from provediff.model.services import ServiceKind
 
 
@@ -37,6 +38,10 @@ class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     timeout_sec: float = 900
     carry: tuple[str, ...] = ()
     hook: HookSettings = HookSettings()
+    # Only base's count.
+    no_proof: tuple[str, ...] = ()
+    severity: dict[str, Severity] = {}
+    trailers: bool = True
 
     @property
     def is_self_contained(self) -> bool:

@@ -16,6 +16,7 @@ from provediff.analysis.muted_steps import muted_steps
 from provediff.analysis.read_files import ReadFiles
 from provediff.analysis.services import is_migration
 from provediff.execution.example_variables import nearest_example_file
+from provediff.formats.gitignore import is_named_by
 from provediff.model.analysis import SettingEdit, SourceDiff
 from provediff.model.assignment import Assignment, Invocation
 from provediff.model.change import Change, Side
@@ -68,6 +69,9 @@ class _Planner:
             for side, tree in trees.items()
         }
         self._read_files = ReadFiles(self._layouts["head"])
+        # By both names, so that moving a file does not exempt it.
+        is_exempt = partial(is_named_by, policy.settings["base"].no_proof)
+        self._exempt = {file.path for file in change.files if all(map(is_exempt, file.paths))}
 
     def plan(self, quick: bool) -> Work:
         comparison = compare(
@@ -119,6 +123,9 @@ class _Planner:
                     dict.fromkeys([*own_edit, *(edit for each in settings.values() for edit in each)])
                 ),
                 dependencies=tuple(self._dependencies),
+                exempt=tuple(
+                    s.file for s in comparison.analysis.sources if s.behaviour and s.file in self._exempt
+                ),
                 breakages=tuple(each for each in breakages if is_checked(each.file)),
                 muted_steps=tuple(muted_steps(self._change.files, base.tree, head.tree)),
             ),
@@ -134,7 +141,7 @@ class _Planner:
     def _as_due(self, source: SourceDiff) -> SourceDiff:
         """A migration is tried by running it, and is not asked for a test."""
         is_one = any(is_migration(project, source.file) for project in self._survey.owners(source.file))
-        return replace(source, behaviour=(), unparsed=()) if is_one else source
+        return replace(source, behaviour=(), unparsed=()) if is_one or source.file in self._exempt else source
 
     def _doc_tests(self) -> dict[str, DocTests]:
         """What either side collects is read alike on both, under its old name too."""

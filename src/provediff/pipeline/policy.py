@@ -23,6 +23,7 @@ from provediff.pipeline.settings import (
     MAX_BYTES,
     SHARED_FILE,
     check_runner,
+    load_earlier_version,
     load_settings,
     load_settings_file,
 )
@@ -68,7 +69,7 @@ def _settings_of_both_sides(
 ) -> dict[Side, tuple[Settings, str | None]]:
     if config:
         chosen = load_settings_file(config)
-        return {"base": (chosen, None), "head": (chosen, None)}
+        return {"base": (_with_rulings_of_base(chosen, config, snapshot), None), "head": (chosen, None)}
     head = load_settings(snapshot.tree("head"), folder)
     try:
         base = load_settings(snapshot.tree("base"), folder)
@@ -77,6 +78,16 @@ def _settings_of_both_sides(
     if not head[1] and not base[1]:
         head = base = load_settings(settings_on_disk(snapshot.repository, folder), folder)
     return {"base": base, "head": head}
+
+
+def _with_rulings_of_base(chosen: Settings, config: Path, snapshot: Snapshot) -> Settings:
+    """A workflow may name a file that the change edits, which must not let it lower its own findings."""
+    edited = (path for file in snapshot.change.files for path in file.paths)
+    named = config.resolve()
+    if not (path := next((each for each in edited if snapshot.repository / each == named), None)):
+        return chosen
+    old = load_earlier_version(snapshot.tree("base"), path)
+    return replace(chosen, no_proof=old.no_proof, severity=old.severity, trailers=old.trailers)
 
 
 def settings_on_disk(repository: Path, folder: str) -> Tree:

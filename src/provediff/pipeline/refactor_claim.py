@@ -1,6 +1,6 @@
-"""Reads from commits' subjects whether their author says that the change keeps behaviour.
+"""Reads from commits' subjects, or an agent's reply, whether the author says that behaviour is the same.
 
-A claim can turn a warning into a PASS, so a subject that leaves doubt is none.
+A claim can turn a warning into a PASS, so words that leave doubt are none.
 """
 
 import re
@@ -78,6 +78,24 @@ _IS_A_CLAIM = re.compile(
     r"|(?<!\bthe)(?<!\bafter) refactor(?:ing)?\W*(?:#\d+\W*)?$"
     r"|^\S+ (?:refactor(?:ing)?|clean-?ups?|simplifications?|speed-?ups?)\W*(?:#\d+\W*)?$"
 )
+_REPLY_CLAIMS = _any_of(
+    r"(?:is|was|it's|that's) (?:(?:just|only|purely|simply|merely) )?an? (?:[\w-]+ ){0,2}refactor(?:ing)?",
+    r"(?:just|only|purely|pure) (?:an? )?refactor(?:ing|ed)?|refactor(?:ing)? only|behaviou?r.preserving",
+    r"(?:no|without(?: any)?) (?:\w+ )?(?:(?:functional|behaviou?r(?:al)?) changes?|changes? (?:in|to|of) behaviou?r)",
+    r"behaviou?r (?:is|stays|remains) (?:\w+ )?(?:unchanged|the same|identical|preserved)",
+    r"(?:does not|doesn't|did not|didn't) (?:change|alter) (?:\w+ ){0,2}behaviou?r",
+)
+_REPLY_DOUBTS = _any_of(
+    r"(?:not|\w+n't|more than|no longer) (?:[\w-]+ ){0,3}(?:refactor(?:ing)?|unchanged|the same|behaviou?r.preserving)",
+    r"(?:also|but|and) (?:\w+ ){0,2}(?:fix|chang)(?:e[sd]|es|ing)?|mostly|largely|mainly|except|apart from|other than",
+    r"(?:intentional|intended|deliberate)(?:ly)? (?:\w+ )?change[sd]?",
+)
+
+
+def reply_claims_refactor(reply: str) -> bool:
+    """Tells whether an agent's reply, in free words, says that its change keeps behaviour."""
+    text = _CODE.sub("it", " ".join(reply.lower().replace("\u2019", "'").replace("*", "").split()))
+    return bool(_REPLY_CLAIMS.search(text)) and not _REPLY_DOUBTS.search(text)
 
 
 def claim_refactor(subjects: Sequence[str]) -> bool:

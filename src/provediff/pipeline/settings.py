@@ -1,5 +1,6 @@
 """Reads provediff.toml, [tool.provediff] and .trustbut.json into the one `Settings` model."""
 
+import contextlib
 import difflib
 import json
 import posixpath
@@ -12,6 +13,7 @@ import msgspec
 
 from provediff.formats.parsing import parse_json, parse_toml
 from provediff.host.named_files import read_start
+from provediff.model.catalogue import CATALOGUE
 from provediff.model.errors import ProvediffError
 from provediff.model.services import TITLES
 from provediff.model.settings import Settings
@@ -69,6 +71,13 @@ def load_settings_file(path: Path) -> Settings:
     if settings is None:
         raise ProvediffError(f"{path} has no [tool.provediff] table.", "Add one, or leave out --config.")
     return settings
+
+
+def load_earlier_version(tree: Tree, path: str) -> Settings:
+    """Reads what a tree has in place of the file that --config names. The defaults, if nothing valid."""
+    with contextlib.suppress(ProvediffError):
+        return _read(tree.read(path) or b"", path, posixpath.basename(path)) or Settings()
+    return Settings()
 
 
 def _read(content: bytes, source: str, name: str) -> Settings | None:
@@ -141,6 +150,7 @@ def _typed(values: dict[str, Any], model: type[_Model]) -> _Model:
         problem = problem.replace("Invalid enum value", "it cannot be")
         choices = {"hook.mode": 'Use "quick" or "full".', "version": "Use 1, or leave it out."}
         choices["services"] = f"List any of {', '.join(TITLES)}."
+        choices["severity"] = 'Use "fail", "warn" or "info".'
         key = re.sub(r"^services\[\d+\]", "services", key)
         raise _Invalid(f'bad "{key}": {problem[:1].lower()}{problem[1:]}.', choices.get(key, "")) from None
 
@@ -182,6 +192,8 @@ def _check_values(settings: Settings) -> None:
         is_glob = all("**" not in part or part == "**" for part in parts) and set(parts) - {".", ""}
         if not parts[0] or ".." in parts or ":" in parts[0] or not is_glob:
             raise _Invalid(f'"carry" has "{pattern}".', "Give paths or globs inside the repository.")
+    for name in settings.severity.keys() - CATALOGUE.keys():
+        raise _Invalid(f'"severity" has the unknown id "{name}".', _suggestion(name, CATALOGUE, "ids"))
     for name in settings.env:
         if not name or "=" in name:
             raise _Invalid(f'"env" has "{name}", which cannot be the name of a variable.')

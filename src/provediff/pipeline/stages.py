@@ -33,6 +33,7 @@ from provediff.model.receipt import ProbeCounts, Receipt
 from provediff.model.scenario import Executor
 from provediff.model.timings import Stopwatch
 from provediff.model.tree import Tree
+from provediff.pipeline.keying import with_keys
 from provediff.pipeline.planning import Work, plan_work
 from provediff.pipeline.policy import Policy
 from provediff.pipeline.record import ProjectLog, Record, reader_of, with_projects
@@ -74,6 +75,7 @@ def run_stages(
     refuse_failure_at_stand_in(evidence, receipt)
     if needed := files_that_may_sway(evidence, trees, receipt.verdict):
         raise missing_content(needed, ", which the tests may need")
+    receipt = with_keys(receipt, evidence, trees)
     return Verification(receipt, record, all(map(is_steady, evidence.projects)), frozenset(store.installs))
 
 

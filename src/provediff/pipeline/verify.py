@@ -5,7 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from provediff.change import open_snapshot
+from provediff.change import Snapshot, open_snapshot
+from provediff.change.commits import acceptances_in
 from provediff.change.listing import list_change
 from provediff.host.memo import recall, remember
 from provediff.host.sandbox import require_sandbox
@@ -14,9 +15,11 @@ from provediff.model.errors import ProvediffError
 from provediff.model.options import Options, Progress
 from provediff.model.receipt import Receipt
 from provediff.model.timings import Stopwatch
-from provediff.pipeline.latest_witnesses import keep_witnesses
+from provediff.pipeline.acceptances import stored_acceptances
+from provediff.pipeline.latest import keep_latest
 from provediff.pipeline.policy import read_policy
 from provediff.pipeline.refactor_claim import claim_refactor
+from provediff.pipeline.rulings import with_acceptances, with_severities
 from provediff.toolchains import all_conventions
 
 
@@ -54,6 +57,28 @@ def verify_change(
             receipt = outcome.receipt
             if options.install and is_self_contained and outcome.is_steady:
                 remember(key, receipt, outcome.installs, all_conventions().install_layout)
-        keep_witnesses(snapshot.repository, receipt, snapshot.tree("head"))
+            receipt = replace(receipt, changed_since=snapshot.edited_since())
+        receipt = with_severities(receipt, policy.settings["base"].severity)
+        if not options.reverted:
+            keep_latest(snapshot.repository, receipt, snapshot.tree("head"))
+        if options.accepts and receipt.verdict != "pass":
+            receipt = _accepted(receipt, snapshot, options, policy.settings["base"].trailers)
     timings = stopwatch.seconds() if options.timings else None
     return replace(receipt, seconds=round(time.monotonic() - started, 2), timings=timings)
+
+
+def _accepted(receipt: Receipt, snapshot: Snapshot, options: Options, takes_trailers: bool) -> Receipt:
+    trailers = [*acceptances_in(snapshot.commits), *options.accepted]
+    try:
+        stored, gaps = stored_acceptances(snapshot.repository), receipt.not_checked
+    except ProvediffError as error:  # the runs must not be lost for it
+        stored, gaps = [], (*receipt.not_checked, f"{error.cause} {error.fix}")
+    receipt = with_acceptances(receipt, [*(trailers if takes_trailers else ()), *stored])
+    used = " ".join(each.accepted or "" for each in receipt.findings)
+    why = "it names no finding that can be accepted, or its code has changed"
+    unused = (
+        f"The acceptance {each.key} {each.where}: {why if takes_trailers else 'the settings turn trailers off'}."
+        for each in trailers
+        if each.reason not in used and receipt.verdict != "pass"
+    )
+    return replace(receipt, not_checked=(*gaps, *unused))

@@ -72,8 +72,9 @@ def _rows(diff: FileDiff, regions: dict[int, Region], found: Sequence[Witness]) 
 
 
 def _note(region: Region) -> str:
+    what = "with this fault:" if region.broken else "when this edit is undone"
     if region.test:
-        return f"{region.test} catches {region.probe}"
+        return f"“{region.test}” fails {what}"
     if region.probe:
-        return f"no test notices {region.probe}"
+        return f"The tests still pass {what}"
     return region.reason or MEANINGS[region.status]

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from provediff.formats.trailers import trailer_for
 from provediff.model.receipt import Finding, Receipt, Witness
 from provediff.render import summary, witnesses
 from provediff.render.summary import ProofGroup
@@ -16,7 +17,7 @@ _PLAIN_WORD = re.compile(
     r"""[("']?(?!GH-)(?:[^\W_]+(?:[-'][^\W_]+)*|\d[\d,.]*\d)[)"'.,;:?!]*""", re.IGNORECASE
 )
 _WORD = re.compile(r"`[^`]+`[.,;:]?(?!\S)|\S+")
-_MISSES = {"unexecuted": "no test runs", "executed": "a break goes unnoticed at"}
+_MISSES = {"unexecuted": "no test runs", "executed": "the tests still pass with a fault put in"}
 _OTHER_PROOFS: dict[summary.Standing, str] = {
     "passes-on-both": "Pass without the change too",
     "no-result-on-base": "Have no result on base",
@@ -59,11 +60,11 @@ def _sections(receipt: Receipt) -> dict[str, list[str]]:
             title: [*map(_test, summary.proof_groups(receipt, standing))]
             for standing, title in _OTHER_PROOFS.items()
         },
-        "Changed lines that no test holds": _misses(receipt),
+        "Changed lines that the tests do not check": _misses(receipt),
         "Review these first": [
             f"- {code(risk.file)}: {prose(', '.join(risk.reasons))}" for risk in receipt.risks
         ],
-        "Not checked": [f"- {prose(gap)}" for gap in receipt.not_checked],
+        "Not checked": [f"- {prose(gap)}" for gap in summary.gaps(receipt)],
     }
 
 
@@ -76,6 +77,11 @@ def _page(receipt: Receipt, sections: dict[str, list[str]]) -> str:
         if items:
             blocks += [f"### {title}", ("\n\n" if title == "Findings" else "\n").join(items)]
             blocks += [prose(witnesses.HOW_TO_PIN)] if title == witnesses.UNCOVERED else []
+    if key := summary.first_to_accept(receipt):
+        trailer = code(trailer_for(key, "REASON"))
+        blocks.append(
+            f"Is a finding intended? Put a line like {trailer} in a commit message or the pull request's text."
+        )
     return "\n\n".join(blocks) + "\n"
 
 
@@ -92,7 +98,11 @@ def _misses(receipt: Receipt) -> list[str]:
             lines = f"{region.start}-{region.end}" if region.end > region.start else str(region.start)
             files.setdefault(region.file, {}).setdefault(meaning, []).append(lines)
     return [
-        f"- {code(file)}: " + "; ".join(f"{meaning} {', '.join(lines)}" for meaning, lines in kinds.items())
+        f"- {code(file)}: "
+        + "; ".join(
+            f"{meaning} line{'s' * bool(lines[1:] or '-' in lines[0])} {', '.join(lines)}"
+            for meaning, lines in kinds.items()
+        )
         for file, kinds in files.items()
     ]
 
@@ -123,12 +133,15 @@ def _fence(text: str, shortest: int) -> str:
 
 def _finding(finding: Finding, found: Sequence[Witness]) -> list[str]:
     where = f" at {code(summary.place(finding.file, finding.line))}" if finding.file else ""
-    blocks = [f"**{finding.severity.upper()}** {prose(finding.title)}{where} ({code(finding.id)})"]
+    blocks = [
+        f"**{finding.severity.upper()}** {prose(finding.title)}{where} ({code(summary.label(finding))})"
+    ]
     if shown := witnesses.behind(finding, found):
         blocks.append("\n".join(map(_witness, shown)))
     if evidence := "\n".join(printable_lines(witnesses.other_detail(finding, found))):
         fence = _fence(evidence, 3)
         blocks.append(f"{fence}text\n{evidence}\n{fence}")
+    blocks += map(prose, summary.remarks(finding))
     if finding.severity != "info" and (step := summary.labelled_step(finding)):
         blocks.append(prose(step))
     return blocks

@@ -73,13 +73,20 @@ def _result(finding: Finding, rule_index: int) -> dict[str, object]:
         "artifactLocation": {"uri": quote(finding.file or ".", errors="surrogateescape")},
         "region": {"startLine": max(finding.line or 1, 1)},
     }
-    return {
+    result: dict[str, object] = {
         "ruleId": finding.id,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
         "message": _message(summary.explanation(finding)),
         "locations": [{"physicalLocation": place}],
     }
+    if finding.key:
+        result["properties"] = {"key": finding.key}
+    if finding.accepted:
+        result["suppressions"] = [
+            {"kind": "external", "status": "accepted", "justification": finding.accepted}
+        ]
+    return result
 
 
 def _message(text: str) -> dict[str, str]:

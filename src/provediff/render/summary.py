@@ -5,10 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from provediff.model.catalogue import CATALOGUE
-from provediff.model.receipt import Finding, Proof, Receipt
+from provediff.model.catalogue import CATALOGUE, can_be_accepted
+from provediff.model.receipt import SEVERITIES, Finding, Proof, Receipt
 
-_SEVERITIES = ("fail", "warn", "info")
 _REFACTORS = ("provediff/guarded-refactor", "provediff/refactor-checked")
 _STRENGTHS = ("behaviour", "probe", None, "existence")
 # What a test's results allow a receipt to say of it.
@@ -37,10 +36,49 @@ def place(file: str | None, line: int | None) -> str:
 
 
 def ordered_findings(receipt: Receipt) -> list[Finding]:
-    """Sorts the findings worst first, with `change-not-proven` ahead of the other warnings."""
-    return sorted(
-        receipt.findings, key=lambda f: (_SEVERITIES.index(f.severity), f.id != "change-not-proven")
+    """Sorts the findings worst first. Among equals, a change in behaviour leads and earlier turns come last."""
+
+    def order(finding: Finding) -> tuple[int, ...]:
+        is_minor = not finding.judged and not finding.answer
+        rank = SEVERITIES.index(finding.severity)
+        return rank, finding.is_earlier, not finding.witnesses, finding.id != "change-not-proven", is_minor
+
+    return sorted(receipt.findings, key=order)
+
+
+def still_open(number: int) -> str:
+    return count(number, "warning from an earlier turn is", "warnings from earlier turns are") + " still open"
+
+
+def remarks(finding: Finding) -> list[str]:
+    """Gives what people and agents have said of a finding."""
+    said = [f"The agent replied: {' '.join(finding.answer.split())}"] if finding.answer else []
+    if finding.accepted:
+        return [" ".join(filter(None, ("Accepted", finding.accepted_where))) + f": {finding.accepted}", *said]
+    return [f'The settings change this from "{finding.judged}".', *said] if finding.judged else said
+
+
+def label(finding: Finding) -> str:
+    """Names a finding by its id, with the key that it can be accepted by."""
+    has_use_for_key = finding.key and (
+        finding.accepted or (finding.severity != "info" and can_be_accepted(finding))
     )
+    earlier = "from an earlier turn" if finding.is_earlier else ""
+    return ", ".join(filter(None, (finding.id, f"key {finding.key}" if has_use_for_key else "", earlier)))
+
+
+def first_to_accept(receipt: Receipt) -> str:
+    """Gives the key of the first finding that counts against the change and can be accepted, if any."""
+    loud = (each for each in ordered_findings(receipt) if each.severity != "info" and can_be_accepted(each))
+    return next((each.key or "" for each in loud), "")
+
+
+def gaps(receipt: Receipt) -> list[str]:
+    """Lists what was not checked."""
+    if not (files := receipt.changed_since):
+        return list(receipt.not_checked)
+    named = files[0] + (f" and {count(len(files) - 1, 'other file')}" if files[1:] else "")
+    return [f"Edits made to {named} while this ran. Verify again to include them.", *receipt.not_checked]
 
 
 def next_step(finding: Finding) -> str:
@@ -56,21 +94,29 @@ def labelled_step(finding: Finding) -> str:
 def explanation(finding: Finding) -> str:
     """Joins a finding's title, evidence and next step, for where it stands alone."""
     step = labelled_step(finding) if finding.severity != "info" else ""
-    return "\n".join(filter(None, (finding.title, finding.detail, step)))
+    return "\n".join(filter(None, (finding.title, finding.detail, *remarks(finding), step)))
 
 
 def reason(receipt: Receipt) -> str:
     """Says why the verdict is what it is, in one line."""
     findings = ordered_findings(receipt)
+    accepted = sum(bool(finding.accepted) for finding in findings)
+    tally = count(accepted, "finding was accepted", "findings were accepted")
     if serious := [finding for finding in findings if finding.severity != "info"]:
-        lead = serious[0]
+        lead, more = serious[0], f", and {count(len(serious) - 1, 'more finding')}" if serious[1:] else ""
         text = CATALOGUE[lead.id].summary if lead.id in CATALOGUE and not lead.witnesses else lead.title
-        return f"{text}, and {count(len(serious) - 1, 'more finding')}" if serious[1:] else text
-    if proving := proof_groups(receipt, "proves-change"):
-        return f"{count(len(proving), 'test proves', 'tests prove')} this change"
-    if refactor := next((finding for finding in findings if finding.id in _REFACTORS), None):
-        return CATALOGUE[refactor.id].summary
-    return "Nothing in this change needs a proof"
+        text = still_open(len(serious)) if lead.is_earlier else text + more
+    elif proving := proof_groups(receipt, "proves-change"):
+        text = f"{count(len(proving), 'test proves', 'tests prove')} this change"
+    elif refactor := next((finding for finding in findings if finding.id in _REFACTORS), None):
+        text = CATALOGUE[refactor.id].summary
+    elif accepted:
+        return tally
+    elif lowered := [finding for finding in findings if finding.judged]:
+        return f"The settings let {count(len(lowered), 'finding')} pass"
+    else:
+        return "Nothing in this change needs a proof"
+    return f"{text} ({tally})" if accepted else text
 
 
 def facts(receipt: Receipt) -> list[str]:

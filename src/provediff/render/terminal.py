@@ -1,7 +1,6 @@
 """Renders the receipt on one screen. When there is too much to say, the least important detail goes first."""
 
 import re
-import textwrap
 
 import click
 from msgspec import Struct
@@ -10,12 +9,14 @@ from msgspec.structs import replace
 from provediff.model.receipt import Finding, Receipt
 from provediff.render import summary, witnesses
 from provediff.render.summary import ProofGroup, count, place
+from provediff.render.terminal_evidence import evidence_lines
 from provediff.render.terminal_witness import witness_lines
-from provediff.render.text import clip, columns, printable, printable_lines
+from provediff.render.text import clip, columns, printable, printable_lines, wrap
 
 HEIGHT = 30
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "info": "cyan"}
-_WITH_MISSES = ("provediff/untested-code", "provediff/unnoticed-change")  # shown even when only info
+# Shown with their evidence even when they are only info.
+_WITH_EVIDENCE = ("provediff/untested-code", "provediff/unnoticed-change", "provediff/behaviour-changed")
 _INDENT = " " * 7  # under the text that follows "  FAIL "
 _LEAD_INDENT = " " * 6  # under the headline's text
 
@@ -25,7 +26,7 @@ class _Room(Struct, frozen=True):
 
     findings: int = 12  # that fail or warn
     explained: int = 12  # of those, with their evidence and next step
-    evidence: int = 6  # lines for each
+    evidence: int = 10  # lines for each
     wrapped: int = 2  # lines for a title, a next step or a gap
     infos: int = 5
     proofs: int = 6
@@ -38,8 +39,9 @@ class _Room(Struct, frozen=True):
 
 # Applied in turn until the receipt fits. After the last, any receipt does.
 _CUTS = (
-    {"failures": 3, "evidence": 4},
+    {"failures": 3, "evidence": 7},
     {"proofs": 3, "failures": 2, "infos": 3},
+    {"evidence": 4},
     {"evidence": 3, "failures": 1, "gaps": 3, "witnesses": 3, "uncovered": 3},
     {"evidence": 2, "proofs": 2, "infos": 2, "risks": 2, "gaps": 2},
     {"explained": 3, "findings": 8},
@@ -55,8 +57,16 @@ _CUTS = (
 )
 
 
-def to_terminal(receipt: Receipt, width: int = 100, *, colour: bool = False, unicode: bool = True) -> str:
-    screen = _Screen(receipt, width, unicode)
+def to_terminal(
+    receipt: Receipt,
+    width: int = 100,
+    *,
+    colour: bool = False,
+    unicode: bool = True,
+    is_for_person: bool = False,
+) -> str:
+    """Only a person is told how to accept a finding. An agent would do it."""
+    screen = _Screen(receipt, width, unicode, is_for_person)
     room = _Room()
     lines = screen.lines(room)
     for cut in _CUTS:
@@ -73,15 +83,21 @@ def _dim(text: str) -> str:
 
 
 class _Screen:
-    def __init__(self, receipt: Receipt, width: int, unicode: bool) -> None:
+    def __init__(self, receipt: Receipt, width: int, unicode: bool, is_for_person: bool) -> None:
         self._receipt = receipt
+        self._to_accept = summary.first_to_accept(receipt) if is_for_person else ""
+        self._gaps = summary.gaps(receipt)
         self._width = width
         self._unicode = unicode
         findings = summary.ordered_findings(receipt)
         self._serious = [finding for finding in findings if finding.severity != "info"]
         self._infos = findings[len(self._serious) :]
         # A change in behaviour is shown at the very top, and not again among the findings.
-        is_led = self._serious and witnesses.behind(self._serious[0], receipt.witnesses)
+        is_led = (
+            self._serious
+            and witnesses.behind(first := self._serious[0], receipt.witnesses)
+            and not first.is_earlier
+        )
         self._lead = self._serious.pop(0) if is_led else None
         self._uncovered = witnesses.uncovered(receipt)
         self._proving = summary.proof_groups(receipt, "proves-change")
@@ -93,35 +109,53 @@ class _Screen:
         findings = ("Findings", self._findings(room))
         proofs = ("What proves the change" if self._proving else "New and changed tests", self._proofs(room))
         risks = [self._pair("  ", r.file, ", ".join(r.reasons)) for r in receipt.risks[: room.risks]]
-        gaps = [line for gap in receipt.not_checked[: room.gaps] for line in self._wrap("  ", gap, room)]
+        gaps = [line for gap in self._gaps[: room.gaps] for line in self._wrap("  ", gap, room)]
         lines = self._headline(room)
+        differences = (self._fit(witnesses.UNCOVERED, 0), self._differences(room))
         for title, body in (
-            *((findings, proofs) if self._serious else (proofs, findings)),
-            (self._fit(witnesses.UNCOVERED, 0), self._differences(room)),
+            *((findings, proofs, differences) if self._serious else (proofs, differences, findings)),
             ("Review these first", risks),
             ("Not checked", gaps),
         ):
             if body:
                 lines += ["", click.style(title, bold=True), *body]
-        return lines + self._overflow(room)
+        lines += self._overflow(room)
+        if self._to_accept and room.explained > 1:
+            lines += ["", _dim(self._fit(f'Intended? provediff accept {self._to_accept} --reason "..."', 0))]
+        return lines
 
     def _headline(self, room: _Room) -> list[str]:
         receipt = self._receipt
         verdict = click.style(receipt.verdict.upper(), fg=_COLOURS[receipt.verdict], bold=True)
-        facts = summary.facts(receipt) + ([f"{receipt.seconds:.1f} s"] if receipt.seconds else [])
+        seconds = [f"{receipt.seconds:.1f} s"] if receipt.seconds else []
+        facts = [*summary.facts(receipt), *seconds]
+        facts[2:2] = witnesses.search_note(receipt)
+        first, *rest = (
+            click.style(row, bold=True) for row in self._wrap(_LEAD_INDENT, summary.reason(receipt), room)
+        )
         return [
-            f"{verdict}  {click.style(self._fit(summary.reason(receipt), 6), bold=True)}",
+            f"{verdict}  {first.replace(_LEAD_INDENT, '', 1)}",
+            *rest,
             *(self._leading(self._lead, room) if self._lead else ()),
-            _LEAD_INDENT + _dim(self._fit((" · " if self._unicode else " | ").join(facts), 6)),
-            *(_LEAD_INDENT + _dim(self._fit(note, 6)) for note in witnesses.search_note(receipt)),
+            *(_LEAD_INDENT + _dim(row) for row in self._packed(facts, len(_LEAD_INDENT))[: room.wrapped]),
         ]
+
+    def _packed(self, phrases: list[str], taken: int) -> list[str]:
+        """Fills lines with whole phrases."""
+        rows, dot = [phrases[0]], " · " if self._unicode else " | "
+        for phrase in phrases[1:]:
+            if columns(self._safe(rows[-1] + dot + phrase)) <= self._width - taken:
+                rows[-1] += dot + phrase
+            else:
+                rows.append(phrase)
+        return [self._fit(row, taken) for row in rows]
 
     def _leading(self, finding: Finding, room: _Room) -> list[str]:
         return [
             *self._witnesses(_LEAD_INDENT, finding, room),
             *self._step(_LEAD_INDENT, finding, room),
             "",
-            _LEAD_INDENT + _dim(self._fit(f"[{finding.id}]", 6)),
+            _LEAD_INDENT + _dim(self._fit(f"[{summary.label(finding)}]", 6)),
             *self._evidence(_LEAD_INDENT, finding, room),
         ]
 
@@ -158,10 +192,12 @@ class _Screen:
             if step and step not in map(summary.next_step, following):
                 lines += self._step(_INDENT, finding, room)
         for finding in self._infos[: room.infos]:
+            if summary.remarks(finding) and room.explained > 1:
+                lines += self._explained(replace(finding, detail=None), room)
+                continue
             lines.append(self._brief(finding))
-            if finding.id in _WITH_MISSES:
-                misses = printable_lines(finding.detail or "")[: room.evidence - 1]
-                lines += [_INDENT + _dim(self._fit(miss, len(_INDENT))) for miss in misses]
+            if finding.id in _WITH_EVIDENCE and room.evidence > 2:
+                lines += self._evidence(_INDENT, finding, room)
         return lines
 
     def _badge(self, finding: Finding) -> str:
@@ -173,30 +209,30 @@ class _Screen:
     def _explained(self, finding: Finding, room: _Room) -> list[str]:
         title = self._wrap(_INDENT, finding.title, room)
         lines = [self._badge(finding) + title[0].lstrip(), *title[1:]]
-        name = self._fit(f"[{finding.id}]", len(_INDENT))
+        name, where = (
+            self._fit(f"[{summary.label(finding)}]", len(_INDENT)),
+            place(finding.file, finding.line),
+        )
         taken = len(_INDENT) + columns(name) + 2
-        if not finding.file and len(lines) == 1 and columns(title[0].lstrip()) + taken <= self._width:
+        if not where and len(lines) == 1 and columns(title[0].lstrip()) + taken <= self._width:
             lines[0] += "  " + _dim(name)
-        elif finding.file and self._width - taken < 20:
-            lines.append(_INDENT + self._fit(place(finding.file, finding.line), len(_INDENT), keep_end=True))
+        elif columns(self._safe(where)) + taken <= self._width:
+            lines.append(_INDENT + (where and self._safe(where) + "  ") + _dim(name))
         else:
-            where = self._fit(place(finding.file, finding.line), taken, keep_end=True)
-            lines.append(_INDENT + (where and where + "  ") + _dim(name))
+            lines += [_INDENT + self._fit(where, len(_INDENT), keep_end=True), _INDENT + _dim(name)][
+                not where : room.wrapped
+            ]
         return lines + self._witnesses(_INDENT, finding, room) + self._evidence(_INDENT, finding, room)
 
     def _evidence(self, indent: str, finding: Finding, room: _Room) -> list[str]:
-        lines = []
-        evidence = printable_lines(witnesses.other_detail(finding, self._receipt.witnesses))
-        shown = evidence[: room.evidence]
-        for number, line in enumerate(shown, 1):
-            more = (
-                f" (+{count(len(evidence) - number, 'line')})" if len(shown) == number < len(evidence) else ""
-            )
-            # Spare lines go to the end of a long message, which is where its values are.
-            rows = 1 if more or len(evidence) * 2 > room.evidence else room.wrapped
-            lines += self._wrap(indent, line, replace(room, wrapped=rows), len(more))
-            lines[-1] += _dim(more)
-        return lines
+        detail = witnesses.other_detail(finding, self._receipt.witnesses)
+        rows = evidence_lines(detail, self._width - len(indent), room.evidence, room.wrapped, self._safe)
+        lines = [indent + row for row in rows]
+        remarks = (
+            self._wrap(indent, each, replace(room, wrapped=room.wrapped + (room.evidence > 4)))
+            for each in summary.remarks(finding)
+        )
+        return [*lines, *(line for rows in remarks for line in rows)]
 
     def _proofs(self, room: _Room) -> list[str]:
         lines = []
@@ -227,7 +263,7 @@ class _Screen:
             "finding": findings,
             "difference": len(self._receipt.witnesses) - len(shown),
             "proof": len(self._proving[room.proofs :]),
-            "gap": len(self._receipt.not_checked[room.gaps :]),
+            "gap": len(self._gaps[room.gaps :]),
         }
         counts = ", ".join(count(number, f"more {word}") for word, number in hidden.items() if number)
         if not counts and not self._serious[room.explained :]:
@@ -242,12 +278,8 @@ class _Screen:
     def _fit(self, text: str, taken: int, *, keep_end: bool = False) -> str:
         return clip(self._safe(text), self._width - taken, keep_end=keep_end)
 
-    def _wrap(self, indent: str, text: str, room: _Room, reserved: int = 0) -> list[str]:
-        width = self._width - len(indent) - reserved
-        text = self._safe(text)[: width * (room.wrapped + 2)]
-        rows = textwrap.wrap(text, width, break_on_hyphens=False) or [""]
-        rows[room.wrapped - 1 :] = [" ".join(rows[room.wrapped - 1 :])] if rows[room.wrapped - 1 :] else []
-        return [indent + self._fit(row, self._width - width) for row in rows]
+    def _wrap(self, indent: str, text: str, room: _Room) -> list[str]:
+        return [indent + row for row in wrap(self._safe(text), self._width - len(indent), room.wrapped)]
 
     def _pair(self, prefix: str, text: str, aside: str, note: str | None = None) -> str:
         """`text`, then `aside` dimmed. Short of room, the aside keeps its end: a file's name and line."""

@@ -1,14 +1,12 @@
 """Lays a witness out for the terminal. Its call is never cut or broken, so that it can be pasted."""
 
 from collections.abc import Callable
-from itertools import takewhile
-from operator import eq
 
 import click
 
 from provediff.model.receipt import Witness
 from provediff.render.summary import place
-from provediff.render.text import clip, columns
+from provediff.render.text import clip, columns, where_they_differ
 
 _GAP = "   "
 _UNDER = "  "
@@ -33,16 +31,7 @@ def witness_lines(
     if columns(both := f"was {old}, now {new}") <= room:
         add(both)
     else:
-        old, new = _where_they_differ(old, new, room - len("was "))
+        old, new = where_they_differ(old, new, room - len("was "))
         lines += [f"{_UNDER}was {old}", f"{_UNDER}now {new}"]
     add(click.style(aside, dim=True))
     return lines
-
-
-def _where_they_differ(old: str, new: str, width: int) -> tuple[str, str]:
-    """Cutting only the ends could leave two values that look the same."""
-    shared = old[: sum(takewhile(bool, map(eq, old, new)))]
-    if max(columns(old), columns(new)) > width and columns(shared) > width // 2:
-        lead = clip(shared, width // 3, keep_end=True)
-        old, new = lead + old[len(shared) :], lead + new[len(shared) :]
-    return clip(old, width), clip(new, width)

@@ -1,7 +1,10 @@
 """Keeps the user's text as text: nothing in it may act on a terminal or a CI log."""
 
 import re
+import textwrap
 import unicodedata
+from itertools import takewhile
+from operator import eq
 
 from provediff.formats.locations import strip_escapes
 
@@ -37,3 +40,19 @@ def clip(text: str, width: int, *, keep_end: bool = False) -> str:
     while columns(kept) > room:
         kept = kept[:-1]
     return "..." + kept[::-1] if keep_end else kept + "..."
+
+
+def wrap(text: str, width: int, most_rows: int) -> list[str]:
+    """Breaks printable text into rows. The last is cut if the text goes on."""
+    rows = textwrap.wrap(text[: width * (most_rows + 2)], width, break_on_hyphens=False) or [""]
+    rows[most_rows - 1 :] = [" ".join(rows[most_rows - 1 :])] if rows[most_rows - 1 :] else []
+    return [clip(row, width) for row in rows]
+
+
+def where_they_differ(old: str, new: str, width: int) -> tuple[str, str]:
+    """Cutting only the ends could leave two values that look the same."""
+    shared = old[: sum(takewhile(bool, map(eq, old, new)))]
+    if max(columns(old), columns(new)) > width and columns(shared) > width // 2:
+        lead = clip(shared, width // 3, keep_end=True)
+        old, new = lead + old[len(shared) :], lead + new[len(shared) :]
+    return clip(old, width), clip(new, width)

@@ -45,4 +45,4 @@ def search_note(receipt: Receipt) -> list[str]:
     if receipt.witnesses:
         return [f"{inputs} tried"]
     # A proof is itself a difference.
-    return [f"No {'other ' if proof_groups(receipt, 'proves-change') else ''}difference on {inputs}"]
+    return [f"no {'other ' if proof_groups(receipt, 'proves-change') else ''}difference on {inputs}"]

@@ -12,6 +12,8 @@ from provediff.syntax.tree import Node
 
 _ORDER = ("boundary", "condition", "arithmetic", "literal", "return", "drop")
 _MOST = 8
+_MOST_AROUND = 60  # characters on each side of a break that is shown
+_ANOTHER = "<another value>"
 _MOST_EXTRA = 4  # of wrong values, and again of parts
 _NUMBER = re.compile(r"(?i)(-?(?:0[xob][\da-f_]+|(?!0\d)[\d_]*\.?[\d_]+(?:e[+-]?\d+)?))([a-z]\w*)?")
 _QUOTE = re.compile(r"\"\"\"|'''|[\"'`]")
@@ -30,6 +32,7 @@ class Candidate(NamedTuple):
     is_last_resort: bool = False  # likely to raise, so only for a statement with no other break
     harm: Harm = "slip"
     must_have_changed: bool = False  # is only tried if the node differs from base's
+    shown: str = ""  # in place of a text that would puzzle a reader
 
     @property
     def is_extra(self) -> bool:
@@ -94,7 +97,23 @@ def _break(one: Candidate, first_line: int) -> Break:
         one.description,
         one.is_last_resort,
         one.harm,
+        _before_and_after(one),
     )
+
+
+def _before_and_after(one: Candidate) -> tuple[str, str]:
+    """The text that a break replaces, with what stands around it on its lines."""
+    node, source = one.node, one.node.source
+    line_end = source.content.find(b"\n", node.end)
+    around = (
+        source.content[source.content.rfind(b"\n", 0, node.start) + 1 : node.start],
+        source.content[node.end : line_end if line_end >= 0 else None],
+    )
+    left, right = (re.sub(r"\s+", " ", each.decode(source.encoding, "replace")) for each in around)
+    left = left if len(left) <= _MOST_AROUND else f"...{left[-_MOST_AROUND:]}"
+    right = right if len(right) <= _MOST_AROUND else f"{right[:_MOST_AROUND]}..."
+    old, new = _shorten(source.one_line(node.start, node.end)), one.shown or _shorten(one.text)
+    return f"{left}{old}{right}".strip(), f"{left}{new}{right}".strip()
 
 
 class Breaker:
@@ -131,7 +150,8 @@ class Breaker:
             or (is_exit and not futile.changes_no_flow(table, self._rules, statement))
             or (core.type in table.effects and not table.declares(core))
         ):
-            yield Candidate("drop", statement, table.nothing, f"`{_quote(statement)}` removed", harm="blunt")
+            said = f"`{_quote(statement)}` removed"
+            yield Candidate("drop", statement, table.nothing, said, harm="blunt", shown="<removed>")
             yield from self._other_arguments(core, "argument")
         if table.is_result(statement):
             yield from self._wrong_values(statement, "return")
@@ -144,7 +164,7 @@ class Breaker:
         is_due = empties and sort != "truth" and not operands.may_be_only_an_effect(self._table, value)
         if is_due and (text := self._other_value(value, empties)):
             said = f"returns another value instead of `{_quote(bare(value))}`"
-            yield Candidate("return", value, text, said, harm="wrong-value")
+            yield Candidate("return", value, text, said, harm="wrong-value", shown=_ANOTHER)
         yield from self._other_arguments(value, "return")
 
     def _other_arguments(self, call: Node, kind: BreakKind) -> Iterator[Candidate]:
@@ -155,7 +175,9 @@ class Breaker:
                 continue  # any other value is as wrong as the slips that these have
             if text := self._other_value(value, ['""'] if self._sort(value) == "text" else []):
                 said = f"passes another value instead of `{_quote(value)}`"
-                yield Candidate(kind, value, text, said, harm="wrong-value", must_have_changed=True)
+                yield Candidate(
+                    kind, value, text, said, harm="wrong-value", must_have_changed=True, shown=_ANOTHER
+                )
 
     def _other_value(self, value: Node, empties: Sequence[str]) -> str:
         table = self._table
@@ -256,9 +278,9 @@ class Breaker:
         if inner.type in table.functions or futile.is_quiet_call(table, inner):
             return
         for text in table.wrong_values(value, self._sort(inner)):
-            was, now = _quote(inner), _shorten(text)
+            was, now = _quote(inner), _shorten(text.removesuffix("!"))  # that mark is only for a type checker
             said = f"returns `{now}` instead of `{was}`" if kind == "return" else f"`{was}` to `{now}`"
-            yield Candidate(kind, value, text, said, harm=table.harm_of(text))
+            yield Candidate(kind, value, text, said, harm=table.harm_of(text), shown=now)
 
     def _other_literals(self, node: Node) -> Iterator[str]:
         table = self._table

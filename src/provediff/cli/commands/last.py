@@ -1,47 +1,37 @@
-"""`provediff last`: shows the receipt of an agent's last turn."""
+"""`provediff last`: shows the receipt of an agent's last turn, with the warnings that are still open."""
 
 import sys
-import time
 from pathlib import Path
+from typing import Any
 
 import click
 
 from provediff.cli import exits
 from provediff.cli.progress import live_progress
-from provediff.cli.streams import show_receipt, write
-from provediff.model.errors import ProvediffError
+from provediff.cli.receipt_files import receipt_flags, save_receipts, take_files
+from provediff.cli.streams import complain, show_receipt, write
 
 
 @click.command("last")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 @click.option("--recheck", is_flag=True, help="Verify the files on disk now, from the same starting point.")
-def command(as_json: bool, recheck: bool) -> int:
-    """Show the receipt of an agent's last turn in this repository.
+@receipt_flags
+def command(as_json: bool, recheck: bool, **flags: Any) -> int:
+    """Show the receipt of an agent's last turn, and the warnings of earlier turns that are still open.
 
-    Exits as `verify` does.
+    Runs nothing without --recheck. Exits as `verify` does.
     """
-    from provediff.change import find_repository
-    from provediff.hooks.last import load_last
-    from provediff.hooks.state import State
+    from provediff.hooks.review import LastTurn
 
-    top = find_repository(Path.cwd())
-    last = load_last(State(str(top)))
-    if last is None:
-        raise ProvediffError(
-            "No agent's hook has verified a change in this repository in the last week.",
-            "Set one up with `provediff init`, or run `provediff verify --working`.",
-        )
+    turn = LastTurn(Path.cwd())
     if recheck:
-        from provediff.pipeline.verify import verify_change
-
         with live_progress() as progress:
-            folder = Path(last.folder)
-            receipt = verify_change(folder if folder.is_dir() else top, last.options, progress)
+            receipt, diffs = turn.recheck(progress)
     else:
-        moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(last.moment))
-        if last.receipt is None:
-            raise ProvediffError(f"The turn that ended at {moment} has no receipt.", last.line)
-        write(f"The turn that ended at {moment}:\n", sys.stderr)
-        receipt = last.receipt
+        receipt, diffs = turn.recall()
+        write(f"{turn.caption()}:\n", sys.stderr)
+    errors = save_receipts(take_files(flags), receipt, diffs)
     show_receipt(receipt, as_json)
-    return exits.for_receipt(receipt, strict=False)
+    for problem in errors:
+        complain(problem.cause, problem.fix)
+    return exits.UNUSABLE if errors else exits.for_receipt(receipt, strict=False)

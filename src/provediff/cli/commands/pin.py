@@ -11,7 +11,7 @@ from provediff.cli.streams import complain, say
 from provediff.host.new_files import create_inside
 from provediff.model.errors import ProvediffError
 from provediff.model.receipt import Witness
-from provediff.pipeline.latest_witnesses import LatestWitnesses, latest_witnesses
+from provediff.pipeline.latest import Latest
 from provediff.render.text import printable
 from provediff.render.witnesses import results
 
@@ -43,9 +43,10 @@ def command(keys: tuple[str, ...], every: bool, old: bool) -> int:
     return exits.OK if all(are_written) else exits.UNUSABLE
 
 
-def _latest(top: Path) -> LatestWitnesses:
-    if (latest := latest_witnesses(top)) is None:
-        raise ProvediffError("There is no receipt for this repository.", "Run `provediff verify` first.")
+def _latest(top: Path) -> Latest:
+    from provediff.hooks.standing import latest_and_open
+
+    latest = latest_and_open(top)
     if not latest.witnesses:
         raise ProvediffError(
             "The latest receipt has no witness, so there is no test to write.",
@@ -55,10 +56,13 @@ def _latest(top: Path) -> LatestWitnesses:
     return latest
 
 
-def _chosen(latest: LatestWitnesses, keys: Sequence[str]) -> list[Witness]:
+def _chosen(latest: Latest, keys: Sequence[str]) -> list[Witness]:
     if keys:
-        return list(dict.fromkeys(_named(key, latest.witnesses) for key in keys))
-    return [each for each in latest.witnesses if each.key in latest.in_findings] or [latest.witnesses[0]]
+        behind = {finding.key: finding.witnesses for finding in latest.findings}
+        meant = (each for key in keys for each in behind.get(key) or (key,))
+        return list(dict.fromkeys(_named(key, latest.witnesses) for key in meant))
+    in_findings = {key for finding in latest.findings for key in finding.witnesses}
+    return [each for each in latest.witnesses if each.key in in_findings] or [latest.witnesses[0]]
 
 
 def _named(key: str, witnesses: Sequence[Witness]) -> Witness:

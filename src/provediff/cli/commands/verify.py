@@ -8,19 +8,14 @@ import click
 
 from provediff.cli import exits
 from provediff.cli.progress import live_progress
+from provediff.cli.receipt_files import PATH, receipt_flags, save_receipts, take_files
 from provediff.cli.streams import complain, show_receipt, write
-from provediff.host.saved_files import save_text
 from provediff.model.change import FileDiff
 from provediff.model.errors import ProvediffError
 from provediff.model.options import DEFAULT_PROBES, Options
 from provediff.model.receipt import Receipt
-from provediff.render.json import to_json
-from provediff.render.markdown import to_markdown
-from provediff.render.sarif import to_sarif
 from provediff.render.summary import next_step
 from provediff.render.timings import to_table
-
-_PATH = click.Path(readable=False)  # for shell completion; we check paths ourselves
 
 
 @click.command("verify")
@@ -31,8 +26,8 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--working", is_flag=True, help="Verify the files on disk, untracked ones included.")
 @click.option("--quick", is_flag=True, help="Run only the tests that the change can affect.")
 @click.option("--runner", metavar="NAME", help="Use this test runner instead of detecting one.")
-@click.option("--root", metavar="DIR", type=_PATH, help="Verify only the project in this folder.")
-@click.option("--config", metavar="FILE", type=_PATH, help="Read the settings from this file.")
+@click.option("--root", metavar="DIR", type=PATH, help="Verify only the project in this folder.")
+@click.option("--config", metavar="FILE", type=PATH, help="Read the settings from this file.")
 @click.option("--no-install", is_flag=True, help="Use only your own packages.")
 @click.option("--sandbox", is_flag=True, help="Run the tests with no network, secrets or writes elsewhere.")
 @click.option(
@@ -54,56 +49,25 @@ _PATH = click.Path(readable=False)  # for shell completion; we check paths ourse
 @click.option("--timings", is_flag=True, help="Say where the time went, by stage.")
 @click.option("--strict", is_flag=True, help="Exit 1 on WARN too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
-@click.option("--receipt-json", metavar="FILE", type=_PATH, help="Also write the receipt as JSON.")
-@click.option("--receipt-md", metavar="FILE", type=_PATH, help="Also write the receipt as Markdown.")
-@click.option("--receipt-html", metavar="FILE", type=_PATH, help="Also write a page that shows the diff.")
-@click.option("--receipt-sarif", metavar="FILE", type=_PATH, help="Also write the findings as SARIF 2.1.0.")
+@receipt_flags
 @click.option(
     "--output-tail",
     is_flag=True,
     help="Put the end of a failed run's output in the JSON. It may hold secrets.",
 )
-def command(
-    no_install: bool,
-    no_cache: bool,
-    strict: bool,
-    as_json: bool,
-    receipt_json: str | None,
-    receipt_md: str | None,
-    receipt_html: str | None,
-    receipt_sarif: str | None,
-    **options: Any,
-) -> int:
+def command(no_install: bool, no_cache: bool, strict: bool, as_json: bool, **options: Any) -> int:
     """Check whether any test proves a change.
 
     Exits 0 for PASS or WARN, 1 for FAIL, and 2 when it could not verify.
     """
     from provediff.pipeline.verify import verify_change
 
-    diffs: list[FileDiff] = []
+    files, diffs = take_files(options), list[FileDiff]()
     with live_progress() as progress:
         # Turned round here, since click 8.3.0 to 8.3.2 get the default of a negative flag wrong.
         asked = Options(install=not no_install, cache=not no_cache, **options)
-        receipt = verify_change(Path.cwd().resolve(), asked, progress, diffs if receipt_html else None)
-
-    def to_page(receipt: Receipt) -> str:
-        from provediff.render.html import to_html
-
-        return to_html(receipt, diffs)
-
-    # A place that cannot be written to must not cost the result in the others.
-    errors = []
-    for name, render in (
-        (receipt_json, to_json),
-        (receipt_md, to_markdown),
-        (receipt_html, to_page),
-        (receipt_sarif, to_sarif),
-    ):
-        try:
-            if name is not None:
-                save_text(name, render(receipt))
-        except ProvediffError as error:
-            errors.append(error)
+        receipt = verify_change(Path.cwd().resolve(), asked, progress, diffs if "html" in files else None)
+    errors = save_receipts(files, receipt, diffs)
     show_receipt(receipt, as_json)
     if receipt.timings:
         write(to_table(receipt.timings), sys.stderr)

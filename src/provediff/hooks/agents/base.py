@@ -12,16 +12,26 @@ Payload = dict[str, object]
 START_SECONDS = 30  # the agent's time limits, as `init` sets them
 END_SECONDS = 600
 FEEDBACK_MARK = "provediff checked your change"  # opens what we send back, which may return as a prompt
+# How the prompts begin with which agents wake themselves when work in the background has ended.
+_NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<system_notification>", "<task id=")
+# A shell or a monitor may be a server that never ends, so neither puts off the check.
+_AWAITED_TASKS = ("subagent", "workflow")
 
 
 class Event:
-    """What an agent tells the hook. `kind` is "start" or "end" of a turn, or "other"."""
+    """What an agent tells the hook.
 
-    def __init__(self, kind: str, session: str, folders: list[str], prompt: str = "") -> None:
+    `kind` is "start" or "end" of a turn; "pause", a stop while subagents still work; "aside", work that may
+    outlast a turn; or "other". `words` are the prompt at a start, and the agent's last message at an end.
+    """
+
+    def __init__(self, kind: str, session: str, folders: list[str], words: str = "", log: str = "") -> None:
         self.kind = kind
         self.session = session or "unnamed"
         self.folders = [folder for folder in folders if folder and "\0" not in folder] or [os.getcwd()]
-        self.prompt = prompt
+        self.words = words
+        self.log = log  # a file that has the last message, where the event lacks it
+        self.is_by_person = not words.lstrip().startswith(_NOTIFICATIONS)  # of a start
 
 
 class Call:
@@ -51,6 +61,7 @@ class Agent:
     title: str
     start_event = "UserPromptSubmit"
     end_event = "Stop"
+    aside_event = ""  # a subagent's end, for an agent that is not woken by it
     project_variable = ""  # names the folder that the agent was started in
 
     project_file: str
@@ -70,9 +81,21 @@ class Agent:
         name = text(payload, "hook_event_name")
         if not name:
             raise ValueError("it names no event")
-        kind = {self.start_event: "start", self.end_event: "end"}.get(name, "other")
+        kind = {self.start_event: "start", self.end_event: "end", self.aside_event: "aside"}.get(
+            name, "other"
+        )
+        if kind == "start" and text(payload, "agent_id"):  # a subagent's prompt
+            kind = "aside"
+        if kind == "end" and _has_subagents_at_work(payload.get("background_tasks")):
+            kind = "pause"
         folders = [text(payload, "cwd"), os.environ.get(self.project_variable, "")]
-        return Event(kind, text(payload, "session_id"), folders, text(payload, "prompt"))
+        keys = ("prompt",) if kind == "start" else ("last_assistant_message", "prompt_response")
+        return Event(kind, text(payload, "session_id"), folders, text(payload, *keys))
+
+    @property
+    def events(self) -> list[str]:
+        """The names of the events that the hook is set for."""
+        return [name for name in (self.start_event, self.end_event, self.aside_event) if name]
 
     def quiet(self, kind: str) -> str:
         return "{}"
@@ -90,3 +113,10 @@ class Agent:
 
 def text(payload: Payload, *keys: str) -> str:
     return next((value for key in keys if isinstance(value := payload.get(key), str)), "")
+
+
+def _has_subagents_at_work(tasks: object) -> bool:
+    listed = (task for task in tasks if isinstance(task, dict)) if isinstance(tasks, list) else ()
+    return any(
+        task.get("type") in _AWAITED_TASKS and task.get("status") in ("running", "pending") for task in listed
+    )

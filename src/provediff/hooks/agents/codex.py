@@ -8,11 +8,12 @@ class Codex(Agent):
 
     name = "codex"
     title = "Codex"
+    aside_event = "SubagentStop"
     project_file = ".codex/hooks.json"
     user_file = "hooks.json"
     user_folder = "~/.codex"
     user_folder_variable = "CODEX_HOME"
-    approval = "In Codex, trust the project and approve both hooks in /hooks. It skips them until you do."
+    approval = "In Codex, trust the project and approve its hooks in /hooks. It skips them until you do."
 
 
 agent = Codex()

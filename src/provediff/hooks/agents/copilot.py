@@ -34,8 +34,9 @@ class Copilot(Agent):
         if text(payload, "stopReason", "stop_reason"):
             kind = "end"
         if text(payload, "parentAgentId", "parent_agent_id"):
-            kind = "other"  # a subagent's work is checked with its parent's
-        return Event(kind, session, [text(payload, "cwd")], text(payload, "prompt"))
+            kind = "aside"  # a subagent's work is checked with its parent's
+        log = text(payload, "transcriptPath", "transcript_path")
+        return Event(kind, session, [text(payload, "cwd")], text(payload, "prompt"), log)
 
     def tell_user(self, line: str) -> str:
         return dumps({"type": "progress", "message": line}) + "\n{}"

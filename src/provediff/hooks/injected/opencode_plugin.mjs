@@ -28,7 +28,7 @@ function ask(event) {
   });
 }
 
-/** `host` has `isChild(id)`, `prompt(id, text)` and `tell(line)`. */
+/** `host` has `isChild(id)`, `prompt(id, text)` and `tell(line)`, and may have `lastMessage(id)`. */
 function follow(cwd, host) {
   const turns = new Set(); // the sessions in a turn: OpenCode may say twice that one has ended
   return {
@@ -40,7 +40,8 @@ function follow(cwd, host) {
     abandon: (id) => turns.delete(id),
     async end(id) {
       if (!turns.delete(id)) return;
-      const answer = await ask({ hook_event_name: "Stop", session_id: id, cwd });
+      const last_assistant_message = await host.lastMessage?.(id).catch(() => undefined);
+      const answer = await ask({ hook_event_name: "Stop", session_id: id, cwd, last_assistant_message });
       if (answer.decision === "block") {
         turns.add(id);
         await host.prompt(id, answer.reason);
@@ -60,6 +61,11 @@ async function server({ client, directory }) {
     isChild: async (id) => Boolean((await client.session.get({ path: { id } })).data?.parentID),
     prompt: (id, text) =>
       client.session.promptAsync({ path: { id }, body: { ...voices.get(id), parts: [{ type: "text", text }] } }),
+    async lastMessage(id) {
+      const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1);
+      const parts = last?.info?.role === "assistant" ? last.parts : [];
+      return parts.findLast((part) => part.type === "text")?.text;
+    },
     tell(message) {
       const variant = message.startsWith("provediff PASS") ? "success" : "warning";
       return client.tui.showToast({ body: { message, variant, duration: 15000 } });

@@ -1,4 +1,4 @@
-"""Keeps the witnesses of each repository's latest receipt in the cache, for `provediff pin`."""
+"""Keeps part of each repository's latest receipt in the cache, for `provediff pin` and `provediff accept`."""
 
 import contextlib
 import hashlib
@@ -11,36 +11,38 @@ from msgspec import Struct
 
 from provediff.host.folders import cache_folder
 from provediff.host.saved_files import save_bytes
-from provediff.model.receipt import Receipt, Witness
+from provediff.model.receipt import Finding, Receipt, Witness
 from provediff.model.tree import Tree, read_bytes
 
-_FORMAT = 1
+_FORMAT = 2
 _MOST_REPOSITORIES = 500
 
 
-class LatestWitnesses(Struct, frozen=True):
-    """The witnesses of one receipt, and what their files held."""
+class Latest(Struct, frozen=True):
+    """The findings and witnesses of one receipt, and what the witnesses' files held."""
 
-    format: int
-    witnesses: tuple[Witness, ...]
-    in_findings: tuple[str, ...]  # the keys that findings rest on
-    digests: dict[str, str]  # of the files that they are about, on head
+    format: int = _FORMAT
+    witnesses: tuple[Witness, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    digests: dict[str, str] = {}  # of the files that they are about, on head
 
     def has_changed(self, repository: Path, file: str) -> bool:
         """Tells whether a witness's file on disk differs from the one that was verified."""
+        if file not in self.digests:
+            return False
         path = repository / file
         try:
-            return not path.is_file() or _digest(path.read_bytes()) != self.digests.get(file)
+            return not path.is_file() or _digest(path.read_bytes()) != self.digests[file]
         except (OSError, ValueError):
             return True
 
 
-def keep_witnesses(repository: Path, receipt: Receipt, head: Tree) -> None:
+def keep_latest(repository: Path, receipt: Receipt, head: Tree) -> None:
     """Makes this receipt the repository's latest. A cache that cannot be written is no error."""
-    latest = LatestWitnesses(
+    latest = Latest(
         _FORMAT,
         receipt.witnesses,
-        tuple(key for finding in receipt.findings for key in finding.witnesses),
+        receipt.findings,
         {witness.file: _digest(read_bytes(head, witness.file)) for witness in receipt.witnesses},
     )
     file = _file(repository)
@@ -52,10 +54,10 @@ def keep_witnesses(repository: Path, receipt: Receipt, head: Tree) -> None:
             old.unlink()
 
 
-def latest_witnesses(repository: Path) -> LatestWitnesses | None:
+def load_latest(repository: Path) -> Latest | None:
     """Gives what the latest receipt left, or None if that is missing or unreadable."""
     with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError):
-        latest = msgspec.convert(json.loads(_file(repository).read_bytes()), LatestWitnesses)
+        latest = msgspec.convert(json.loads(_file(repository).read_bytes()), Latest)
         if latest.format == _FORMAT:
             return latest
     return None

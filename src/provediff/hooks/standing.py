@@ -1,0 +1,68 @@
+"""Where a branch stands: the last turn's receipt, with earlier warnings and today's acceptances."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from provediff.change.commits import acceptances_in, list_commits
+from provediff.change.repository import Repository, locate
+from provediff.hooks.open_warnings import Memory, OpenWarning
+from provediff.hooks.state import State
+from provediff.model.acceptance import Acceptance
+from provediff.model.errors import ProvediffError
+from provediff.model.receipt import Receipt
+from provediff.pipeline.acceptances import stored_acceptances
+from provediff.pipeline.latest import Latest, load_latest
+from provediff.pipeline.rulings import with_acceptances
+
+_MOST_COMMITS = 200  # a turn knows no merge base. An older trailer's key would match the same code anyway
+
+
+def standing(receipt: Receipt, warnings: Sequence[OpenWarning], acceptances: Sequence[Acceptance]) -> Receipt:
+    """Adds the warnings of earlier turns to a receipt, and applies the acceptances to all."""
+    keys = {finding.key for finding in receipt.findings}
+    earlier = [each for each in warnings if each.finding.key not in keys]
+    witnesses = {each.key: each for holder in (*earlier, receipt) for each in holder.witnesses}
+    joined = replace(
+        receipt,
+        findings=(*receipt.findings, *(replace(each.finding, is_earlier=True) for each in earlier)),
+        witnesses=(
+            *receipt.witnesses,
+            *(each for each in witnesses.values() if each not in receipt.witnesses),
+        ),
+    )
+    return with_acceptances(joined, acceptances)
+
+
+def acceptances_at(repository: Repository, commit: str | None, takes_trailers: bool) -> list[Acceptance]:
+    """Gives the stored acceptances, and those in the commits up to this one."""
+    found = (
+        acceptances_in(list_commits(repository.git, f"-{_MOST_COMMITS}", commit))
+        if commit and takes_trailers
+        else []
+    )
+    with contextlib.suppress(ProvediffError):  # `accept` and `verify` say what is wrong
+        found += stored_acceptances(repository.top)
+    return found
+
+
+def open_now(repository: Repository) -> list[OpenWarning]:
+    """Gives the branch's open warnings, as the files on disk leave them."""
+    if not (warnings := Memory(State(str(repository.top)), repository).warnings):
+        return []
+    from provediff.hooks.settling import Settler  # slow to import
+
+    return Settler(repository.top).still_there(warnings)
+
+
+def latest_and_open(top: Path) -> Latest:
+    """Gives the findings and witnesses that a key may name. Raises ProvediffError if there is no receipt."""
+    latest, warnings = load_latest(top), open_now(locate(top))
+    if latest is None and not warnings:
+        raise ProvediffError("There is no receipt for this repository.", "Run `provediff verify` first.")
+    latest = latest or Latest()
+    findings = {each.key: each for each in (*latest.findings, *(each.finding for each in warnings))}
+    witnesses = {each.key: each for holder in (latest, *warnings) for each in holder.witnesses}
+    return replace(latest, findings=tuple(findings.values()), witnesses=tuple(witnesses.values()))
