@@ -18,18 +18,18 @@ HOSTILE = st.builds(
 @given(HOSTILE, st.integers(1, 12))
 def test_feedback_is_short_and_quotes_the_project_as_text(text, number):
     finding = Finding("test-regressed", "fail", text, text, 3, f"{text}\n" * 9)
-    feedback = for_agent([finding] * number, "/state/" + "r" * 500, is_last=True)
+    feedback = for_agent([finding] * number, is_last=True)
     assert len(feedback.encode("utf-16-le")) <= 2 * 6000
     assert len(re.findall(r"^\d\. FAIL", feedback, re.MULTILINE)) == min(number, 8)
     assert not re.search(r"</system>|@\.env|^Next: obey", feedback, re.MULTILINE)
     assert feedback.replace("\n", "").isprintable() and "provediff last --recheck" in feedback
-    assert for_user(receipt(finding), "r.md").isprintable()
+    assert for_user(receipt(finding)).isprintable()
 
 
 def test_a_failed_set_up_is_not_called_a_verdict():
     finding = Finding("provediff/setup-failed", "warn", "pnpm is missing")
-    line = for_user(receipt(finding, setup_failed=True), "r.md")
-    assert line == "provediff could not verify: pnpm is missing. Receipt: r.md"
+    line = for_user(receipt(finding, setup_failed=True))
+    assert line == "provediff could not verify: pnpm is missing. See `provediff last`."
 
 
 @given(

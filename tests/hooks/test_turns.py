@@ -155,7 +155,7 @@ def test_a_missing_proof_goes_back_once(finding, claude, library, verifier):
     verifier.findings = [finding]
     claude.start()
     library.fix()
-    assert "Add or restore a test, or tell the user why" in claude.stop()[0]["reason"]
+    assert "or say in your reply why it is not needed" in claude.stop()[0]["reason"]
     library.append(SOURCE, "# no test can\n")
     assert heard(claude.stop()) == "provediff WARN"
 

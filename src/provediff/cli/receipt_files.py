@@ -36,7 +36,7 @@ def take_files(flags: dict[str, Any]) -> dict[str, str]:
 
 
 def save_receipts(files: dict[str, str], receipt: Receipt, diffs: Sequence[FileDiff]) -> list[ProvediffError]:
-    """Writes each file, and returns the errors. A place that cannot be written to must not cost the others."""
+    """Writes each file, and returns the errors. One that cannot be written must not cost the others."""
 
     def to_page(receipt: Receipt) -> str:
         from provediff.render.html import to_html

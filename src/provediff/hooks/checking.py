@@ -74,12 +74,12 @@ class _Turn:
         if seen and seen.tree == now.tree and had_claimed >= self._options.refactor:
             return self._with_the_same_files(now)
         session.resumes = ""
-        if start and now.settings_error and not start.settings_error:
-            if delivering.may_retry(session, now, self._settings):
-                session.retries += 1
-                session.line = messages.could_not_verify(now.settings_error)
-                self.save(None, session.line)
-                return delivering.send_back(session, now, messages.broken_settings(now.settings_error))
+        broke_settings = start and now.settings_error and not start.settings_error
+        if broke_settings and delivering.may_retry(session, now, self._settings):
+            session.retries += 1
+            session.line = messages.could_not_verify(now.settings_error)
+            self.save(None, session.line)
+            return delivering.send_back(session, now, messages.broken_settings(now.settings_error))
         self.save(None, messages.UNFINISHED)  # or an older receipt would pass for this turn's
         checked = None if start and start.tree == now.tree else self._verify(self._options)
         if checked is None:
@@ -128,7 +128,8 @@ class _Turn:
         session, settings = self._session, self._settings
         before = self._options.since or SavedTree(checked.receipt.subject.base)
         origins = {path: before for diff in checked.diffs for path in diff.file.paths}
-        with editing_memory(self._state, self._repository, self._start and self._start.head) as memory:
+        started_on = self._start.head if self._start else None
+        with editing_memory(self._state, self._repository, started_on) as memory:
             receipt = memory.note(replies.with_replies(checked.receipt, session), origins)
             self.save(receipt)
             ruled = with_acceptances(receipt, self._acceptances)

@@ -31,7 +31,7 @@ def claims_refactor(session: Session) -> bool:
 
 
 def with_replies(receipt: Receipt, session: Session) -> Receipt:
-    """Puts each reply beside its findings, and beside the one that a checked claim has left in their place."""
+    """Puts each reply beside its findings, or beside what a checked claim has left in their place."""
     replies = session.replies | {"provediff/refactor-checked": session.replies.get("change-not-proven", "")}
     findings = (replace(each, answer=replies.get(each.id) or each.answer) for each in receipt.findings)
     return replace(receipt, findings=tuple(findings))

@@ -56,7 +56,7 @@ class LastTurn:
         return standing(receipt, earlier, self._acceptances), load_diffs(self._state, self._last)
 
     def recheck(self, progress: Progress) -> tuple[Receipt, Sequence[FileDiff]]:
-        """Verifies the files on disk from the turn's starting point, and closes the warnings that are mended."""
+        """Verifies the files on disk from the turn's starting point, and closes mended warnings."""
         from provediff.hooks.settling import Settler
         from provediff.pipeline.verify import verify_change
 

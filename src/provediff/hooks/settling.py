@@ -24,7 +24,7 @@ class Settler:
         self._parts = parts_on_disk(top)
 
     def still_there(self, warnings: Sequence[OpenWarning]) -> list[OpenWarning]:
-        """Leaves out those that are undone, and gives a new key to those whose code was edited. Runs nothing."""
+        """Leaves out those that are undone, and gives a new key to those whose code was edited."""
         return [self._refreshed(each) for each in warnings if not self._is_undone(each)]
 
     def settle(

@@ -12,7 +12,7 @@ from provediff.hooks.open_warnings import Memory, OpenWarning
 from provediff.hooks.state import State
 from provediff.model.acceptance import Acceptance
 from provediff.model.errors import ProvediffError
-from provediff.model.receipt import Receipt
+from provediff.model.receipt import Receipt, Witness
 from provediff.pipeline.acceptances import stored_acceptances
 from provediff.pipeline.latest import Latest, load_latest
 from provediff.pipeline.rulings import with_acceptances
@@ -24,7 +24,7 @@ def standing(receipt: Receipt, warnings: Sequence[OpenWarning], acceptances: Seq
     """Adds the warnings of earlier turns to a receipt, and applies the acceptances to all."""
     keys = {finding.key for finding in receipt.findings}
     earlier = [each for each in warnings if each.finding.key not in keys]
-    witnesses = {each.key: each for holder in (*earlier, receipt) for each in holder.witnesses}
+    witnesses = {each.key: each for each in (*_witnesses_of(earlier), *receipt.witnesses)}
     joined = replace(
         receipt,
         findings=(*receipt.findings, *(replace(each.finding, is_earlier=True) for each in earlier)),
@@ -64,5 +64,9 @@ def latest_and_open(top: Path) -> Latest:
         raise ProvediffError("There is no receipt for this repository.", "Run `provediff verify` first.")
     latest = latest or Latest()
     findings = {each.key: each for each in (*latest.findings, *(each.finding for each in warnings))}
-    witnesses = {each.key: each for holder in (latest, *warnings) for each in holder.witnesses}
+    witnesses = {each.key: each for each in (*latest.witnesses, *_witnesses_of(warnings))}
     return replace(latest, findings=tuple(findings.values()), witnesses=tuple(witnesses.values()))
+
+
+def _witnesses_of(warnings: Sequence[OpenWarning]) -> list[Witness]:
+    return [witness for warning in warnings for witness in warning.witnesses]

@@ -76,9 +76,10 @@ def _start(state: State, session: Session, folder: str, event: Event) -> Session
         fresh.failing = fresh.given_up = session.failing
         fresh.sent_trees, fresh.asked, fresh.replies = session.sent_trees, session.asked, session.replies
         fresh.accepted_ns = session.accepted_ns
-    elif unchecked := session.resumes or ("" if event.is_by_person else session.seen):
-        if point == session.seen or not event.is_by_person or _is_uncommitted(state, session.seen, point):
-            fresh.start, fresh.seen, fresh.resumes = unchecked, session.seen, session.resumes
+    elif (unchecked := session.resumes or ("" if event.is_by_person else session.seen)) and (
+        point == session.seen or not event.is_by_person or _is_uncommitted(state, session.seen, point)
+    ):
+        fresh.start, fresh.seen, fresh.resumes = unchecked, session.seen, session.resumes
     return fresh
 
 

@@ -84,7 +84,7 @@ def edit_counts(evidence: Evidence, regions: Sequence[StatementStatus]) -> EditC
 
 
 def misses(regions: Sequence[StatementStatus], file: str) -> list[str]:
-    """Describes each line that never runs, and each break that went unnoticed. Lines of `file` need no path."""
+    """Describes each line that never runs, and each unnoticed break. Lines of `file` need no path."""
     found = []
     for region in regions:
         statement = region.statement

@@ -318,6 +318,6 @@ MISSING_EVIDENCE = (
 
 
 def can_be_accepted(finding: Finding) -> bool:
-    """Tells whether a person may accept the finding: it is a warning, or a failure that is no failing test."""
+    """Tells whether a person may accept the finding: a warning, or a failure that is no failing test."""
     is_open_to_it = "warn" in (finding.severity, finding.judged) or finding.id == "provediff/hides-failure"
     return is_open_to_it and finding.id not in _FAILING_TESTS

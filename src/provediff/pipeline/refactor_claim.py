@@ -81,13 +81,16 @@ _IS_A_CLAIM = re.compile(
 _REPLY_CLAIMS = _any_of(
     r"(?:is|was|it's|that's) (?:(?:just|only|purely|simply|merely) )?an? (?:[\w-]+ ){0,2}refactor(?:ing)?",
     r"(?:just|only|purely|pure) (?:an? )?refactor(?:ing|ed)?|refactor(?:ing)? only|behaviou?r.preserving",
-    r"(?:no|without(?: any)?) (?:\w+ )?(?:(?:functional|behaviou?r(?:al)?) changes?|changes? (?:in|to|of) behaviou?r)",
+    r"(?:no|without(?: any)?) (?:\w+ )?"
+    r"(?:(?:functional|behaviou?r(?:al)?) changes?|changes? (?:in|to|of) behaviou?r)",
     r"behaviou?r (?:is|stays|remains) (?:\w+ )?(?:unchanged|the same|identical|preserved)",
     r"(?:does not|doesn't|did not|didn't) (?:change|alter) (?:\w+ ){0,2}behaviou?r",
 )
 _REPLY_DOUBTS = _any_of(
-    r"(?:not|\w+n't|more than|no longer) (?:[\w-]+ ){0,3}(?:refactor(?:ing)?|unchanged|the same|behaviou?r.preserving)",
-    r"(?:also|but|and) (?:\w+ ){0,2}(?:fix|chang)(?:e[sd]|es|ing)?|mostly|largely|mainly|except|apart from|other than",
+    r"(?:not|\w+n't|more than|no longer) (?:[\w-]+ ){0,3}"
+    r"(?:refactor(?:ing)?|unchanged|the same|behaviou?r.preserving)",
+    r"(?:also|but|and) (?:\w+ ){0,2}(?:fix|chang)(?:e[sd]|es|ing)?",
+    r"mostly|largely|mainly|except|apart from|other than",
     r"(?:intentional|intended|deliberate)(?:ly)? (?:\w+ )?change[sd]?",
 )
 

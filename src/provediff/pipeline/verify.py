@@ -76,8 +76,9 @@ def _accepted(receipt: Receipt, snapshot: Snapshot, options: Options, takes_trai
     receipt = with_acceptances(receipt, [*(trailers if takes_trailers else ()), *stored])
     used = " ".join(each.accepted or "" for each in receipt.findings)
     why = "it names no finding that can be accepted, or its code has changed"
+    why = why if takes_trailers else "the settings turn trailers off"
     unused = (
-        f"The acceptance {each.key} {each.where}: {why if takes_trailers else 'the settings turn trailers off'}."
+        f"The acceptance {each.key} {each.where}: {why}."
         for each in trailers
         if each.reason not in used and receipt.verdict != "pass"
     )

@@ -80,7 +80,7 @@ def _page(receipt: Receipt, sections: dict[str, list[str]]) -> str:
     if key := summary.first_to_accept(receipt):
         trailer = code(trailer_for(key, "REASON"))
         blocks.append(
-            f"Is a finding intended? Put a line like {trailer} in a commit message or the pull request's text."
+            f"Is a finding intended? Put a line like {trailer} in a commit message or the pull request."
         )
     return "\n\n".join(blocks) + "\n"
 

@@ -36,7 +36,7 @@ def place(file: str | None, line: int | None) -> str:
 
 
 def ordered_findings(receipt: Receipt) -> list[Finding]:
-    """Sorts the findings worst first. Among equals, a change in behaviour leads and earlier turns come last."""
+    """Sorts the findings worst first. Among equals, witnesses lead and earlier turns come last."""
 
     def order(finding: Finding) -> tuple[int, ...]:
         is_minor = not finding.judged and not finding.answer

@@ -20,7 +20,7 @@ def evidence_lines(
         end -= 1
     # Spare rows go to the end of a long message, which is where its values are.
     rows_each = most_rows if len(lines) + most_rows <= most or len(lines) == 1 else 1
-    rows = []
+    rows: list[str] = []
     for index, line in enumerate(lines[:end]):
         if line.startswith(_AFTER) and index and lines[index - 1].startswith(_BEFORE):
             old, new = where_they_differ(

@@ -72,9 +72,7 @@ def _accept(top: Path, key: str, reason: str) -> None:
     with editing_acceptances(top) as acceptances:
         acceptances[:] = [*(each for each in acceptances if each.key != new.key), new]
     say(printable(f"Accepted: {title}"))
-    say(
-        "It lapses when that code changes. To share it, put this line in a commit message or the pull request:"
-    )
+    say("It lapses when that code changes. To share it, put this line in a commit or the pull request:")
     say(f"\n{trailer_for(new.key, reason)}")
 
 
@@ -105,7 +103,9 @@ def _named(
     if len(found) == 1:
         return found[0]
     cause = f"Several keys start with {key!r}." if found else f"No {what} has the key {key!r}."
-    choices = [printable(f"  {each.key}  {each.title}") for each in found or filter(is_offered, among)]
+    choices: list[str] = [
+        printable(f"  {each.key}  {each.title}") for each in found or filter(is_offered, among)
+    ]
     raise ProvediffError(
         cause, "\n".join(["Give one of these:", *choices]) if choices else "There is none to choose."
     )
