@@ -116,7 +116,7 @@ def test_from_a_subfolder_it_makes_folders_and_says_that_the_source_has_changed(
     assert f"{SOURCE} has changed since the receipt" in err
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:40], lambda text: text.replace(": 1,", ": 99,", 1)])
+@pytest.mark.parametrize("damage", [lambda text: text[:40], lambda text: text.replace(": 2,", ": 99,", 1)])
 def test_a_damaged_or_later_record_counts_as_none(project, tmp_path, monkeypatch, damage):
     monkeypatch.setenv("PROVEDIFF_CACHE_DIR", str(tmp_path / "cache"))
     project.finds(FIRST)

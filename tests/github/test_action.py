@@ -70,6 +70,21 @@ def test_a_pull_request_gets_its_first_comment_and_its_tests_get_no_token(github
     assert [job.written("verify", name) for name in FILES] == [""] * len(FILES)
 
 
+@pytest.mark.parametrize("place", ["commit", "text"])
+def test_a_trailer_accepts_from_a_commit_or_from_the_pull_requests_text(github, tmp_path, place):
+    origin = Library(tmp_path).fix()
+    trailer = f"Provediff-Accept: {origin.verify().findings[0].key} Agreed with the council"
+    if place == "commit":
+        origin.git("commit", "-q", "--allow-empty", "-m", f"Explain\n\n{trailer}")
+        origin.write({"README.md": "Fines\n"}).commit()
+    payload = pull_request(merge_for_testing(origin))
+    payload["pull_request"]["body"] = f"Why:\r\n\r\n{trailer}\r\n" if place == "text" else None
+    clone = check_out(github, origin, "refs/pull/7/merge")
+    job = Job(github, payload, clone.path, inputs={"strict": "true"}).run()
+    assert (job.exit_code, job.outputs["verdict"]) == (0, "pass")
+    assert "Agreed with the council" in github.comments[0]["body"]
+
+
 def test_a_change_of_nothing_passes_and_takes_down_the_earlier_verdict(github, tmp_path):
     origin = Library(tmp_path).commit()
     github.add(BOT, f"{MARKER}\n\n## provediff FAIL")

@@ -1,6 +1,7 @@
 import pytest
 
 from provediff.change import open_snapshot
+from provediff.cli.app import run
 from provediff.hooks.state import State
 from provediff.hooks.worker import Checked
 from provediff.toolchains import all_conventions
@@ -59,3 +60,15 @@ def verifier(monkeypatch):
     verifier = Verifier()
     monkeypatch.setattr("provediff.hooks.checking.verify_within", verifier)
     return verifier
+
+
+@pytest.fixture
+def cli(library, monkeypatch, capfd):
+    """Runs a command in the library, and gives its exit code and all that it printed."""
+    monkeypatch.chdir(library.path)
+
+    def call(*words):
+        code = run(list(words))
+        return code, "".join(capfd.readouterr())
+
+    return call

@@ -9,7 +9,7 @@ from provediff.hooks.entry import serve
 AGENTS = ["claude", "codex", "gemini", "opencode", "cursor", "copilot"]
 
 
-def event(agent, kind, folder, prompt="Change it.", session="one"):
+def event(agent, kind, folder, prompt="Change it.", session="one", reply="Done."):
     is_start, folder = kind == "start", str(folder)
     if agent == "cursor":
         common = {"conversation_id": session, "generation_id": "g", "cursor_version": "3.7.21"}
@@ -24,10 +24,16 @@ def event(agent, kind, folder, prompt="Change it.", session="one"):
     names = ("BeforeAgent", "AfterAgent") if agent == "gemini" else ("UserPromptSubmit", "Stop")
     common = {"hook_event_name": names[not is_start], "session_id": session, "cwd": folder}
     stop = {
-        "claude": {"transcript_path": "t", "stop_hook_active": False, "last_assistant_message": "Done."},
-        "codex": {"transcript_path": None, "turn_id": "t", "stop_hook_active": False, "model": "m"},
-        "gemini": {"timestamp": "t", "prompt": prompt, "prompt_response": "Done.", "stop_hook_active": False},
-        "opencode": {},
+        "claude": {"transcript_path": "t", "stop_hook_active": False, "last_assistant_message": reply},
+        "codex": {
+            "transcript_path": None,
+            "turn_id": "t",
+            "stop_hook_active": False,
+            "model": "m",
+            "last_assistant_message": reply,
+        },
+        "gemini": {"timestamp": "t", "prompt": prompt, "prompt_response": reply, "stop_hook_active": False},
+        "opencode": {"last_assistant_message": reply},
     }
     return common | ({"prompt": prompt} if is_start else stop[agent])
 

@@ -22,9 +22,9 @@ Next: Fix the code. If the new behaviour is meant, update what the test expects.
 
 Do not skip, delete or weaken a test to get past this. {last}\
 If you cannot fix it, tell the user that the check failed, and why.
-To check again, run: provediff last --recheck
-Full receipt: {path}"""
-FAILED = "provediff FAIL: test_early_return passed before and fails now. Receipt: {}"
+For the receipt, run: provediff last
+To check again, run: provediff last --recheck"""
+FAILED = "provediff FAIL: test_early_return passed before and fails now. See `provediff last`."
 
 
 @pytest.fixture(params=AGENTS)
@@ -32,42 +32,36 @@ def talk(request, library, capfd):
     return Conversation(request.param, library.path, capfd)
 
 
-def receipt_path(state):
-    path = Path(state.path("receipts", f"{state.session('one').seen}.md"))
-    assert "provediff" in path.read_text()
-    return path
-
-
 def test_every_adapter_is_listed():
     files = {file.stem for file in Path(agents.__file__).parent.glob("[a-z]*.py")}
     assert files - {"base"} == set(agents.NAMES) == set(AGENTS)
 
 
-def test_a_failure_is_sent_back_and_its_fix_passes(talk, library, verifier, state):
+def test_a_failure_is_sent_back_and_its_fix_passes(talk, library, verifier):
     talk.start()
     library.break_loans()
     verifier.findings = [REGRESSED]
-    assert talk.stop() == sent_back(talk.agent, FEEDBACK.format(last="", path=receipt_path(state)))
+    assert talk.stop() == sent_back(talk.agent, FEEDBACK.format(last=""))
 
     library.fix()
     verifier.findings = []
     answer = talk.stop()
-    line = f"provediff PASS: Nothing in this change needs a proof. Receipt: {receipt_path(state)}"
+    line = "provediff PASS: Nothing in this change needs a proof. See `provediff last`."
     assert (answer, talk.stderr) == (told(talk.agent, line), f"{line}\n")
 
 
-def test_the_user_is_told_when_the_retries_are_used_up(talk, library, verifier, state):
+def test_the_user_is_told_when_the_retries_are_used_up(talk, library, verifier):
     library.write({"provediff.toml": "hook.maxRetries = 1\n"})
     talk.start()
     library.break_loans()
     verifier.findings = [REGRESSED]
     answer = talk.stop()
-    feedback = FEEDBACK.format(last="This is the last retry. ", path=receipt_path(state))
+    feedback = FEEDBACK.format(last="This is the last retry. ")
     assert answer == sent_back(talk.agent, feedback)
 
     talk.start(prompt=feedback)  # as some agents do
     library.append(SOURCE, "# tried\n")
-    assert talk.stop() == told(talk.agent, FAILED.format(receipt_path(state)))
+    assert talk.stop() == told(talk.agent, FAILED)
 
 
 def test_a_turn_that_changed_nothing_gets_no_word(talk, library, verifier):

@@ -47,7 +47,11 @@ def flat(command, **more):
 
 EXPECTED = {
     ".claude/settings.json": {"UserPromptSubmit": nested("claude", 30), "Stop": nested("claude", 600)},
-    ".codex/hooks.json": {"UserPromptSubmit": nested("codex", 30), "Stop": nested("codex", 600)},
+    ".codex/hooks.json": {
+        "UserPromptSubmit": nested("codex", 30),
+        "Stop": nested("codex", 600),
+        "SubagentStop": nested("codex", 30),
+    },
     ".gemini/settings.json": {
         "BeforeAgent": nested("gemini || exit 1", 30_000),
         "AfterAgent": nested("gemini || exit 1", 600_000),

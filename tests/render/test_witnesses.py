@@ -46,7 +46,7 @@ def test_the_call_is_whole_and_the_values_show_where_they_differ(size, before, a
     found = witness(call=f"f({'1, ' * size}2)", old=old, new=new)
     lines = to_terminal(receipt(resting_on(found), witnesses=(found,)), width).splitlines()
 
-    assert found.call in lines[1]
+    assert found.call in lines[1 + (width == 40)]
     assert all(len(line) <= width or line.strip() == found.call for line in lines)
     assert re.search(r"was \S*OLD.*now \S*NEW", "\n".join(lines), re.DOTALL)
 
@@ -70,14 +70,14 @@ def test_differences_beside_a_proof_are_listed_without_a_warning():
         assert "Differences that the tests do not cover" in text
         assert all(each in text for each in ("fine(None)", "raises TypeError", "d4e5f6", "400 inputs tried"))
         assert "WARN" not in text
-    assert "The tests do not cover 1 difference." in for_user(PROVEN, "r.md")
+    assert "The tests do not cover 1 difference." in for_user(PROVEN)
 
 
 def test_with_no_witness_it_says_only_what_was_tried():
     checked = receipt(Finding("provediff/refactor-checked", "info", "Checked"), search=SearchCounts(1200))
 
     for text in (to_terminal(checked, 80), to_markdown(checked), to_html(checked, [])):
-        assert "No difference on 1,200 inputs" in text
+        assert "no difference on 1,200 inputs" in text
         assert "A refactor in which no difference was found" in text
     assert "No other difference on 400 inputs" in to_terminal(replace(PROVEN, witnesses=()))
     assert "input" not in to_terminal(receipt(search=SearchCounts(0)))

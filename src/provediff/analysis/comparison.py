@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from provediff.analysis.layout import Layout
 from provediff.analysis.read_files import ReadFiles
+from provediff.analysis.renames import find_renames
 from provediff.analysis.source_context import in_context
 from provediff.analysis.source_diff import source_diff
 from provediff.analysis.test_edits import TestComparison, compare_tests
@@ -71,6 +72,7 @@ def compare(
             islice(_differing_lines(snapshots[0], base, head), _MOST_SHOWN) if snapshots else ()
         ),
         tooling=tuple(scripts),
+        renames=find_renames(files, sources, base.tree, head.tree),
         unparsed=tuple(dict.fromkeys([*_unreadable(test_side, base, head), *tests.unparsed])),
     )
     return Comparison(analysis, tests)

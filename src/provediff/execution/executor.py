@@ -148,17 +148,20 @@ class ProjectExecutor:
             confined=scenario.purpose == "pins",
         )
         attempt = self._machine.start(job)
-        if attempt.exit_code is None and is_late():
+        self._raise_if_spoilt(job, attempt)
+        return attempt
+
+    def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
+        if attempt.exit_code is None and job.is_late():
             self._sides.check_the_time()
-            results = attempt.report.results if scenario.code == "head" else ()
+            results = attempt.report.results if job.code == "head" else ()
             raise LateError(each.id.file for each in results if each.outcome in ("fail", "error"))
         if (
             self._machine.most_at_once > 1
             and not job.confined
-            and _shows_contention(attempt, invocation.plan.runner)
+            and _shows_contention(attempt, job.invocation.plan.runner)
         ):
             raise ContentionError
-        return attempt
 
 
 def _shows_contention(attempt: Attempt, runner: str) -> bool:

@@ -28,6 +28,8 @@ from provediff.model.receipt import Anchor, Failure, Finding, Proof
 
 _NO_FILE = "(unknown file)"  # a JUnit report need not name one, and a receipt must
 
+_RENAMED = "only for a name that was changed"
+
 
 def proofs(evidence: Evidence) -> tuple[Proof, ...]:
     """Lists the new and changed tests, and old ones that prove the change. Those that prove it come first."""
@@ -39,6 +41,11 @@ def proofs(evidence: Evidence) -> tuple[Proof, ...]:
         for test in project.tests
         if test.id.name and (test.novelty != "old" or test.proves)
     ]
+
+    if _only_renames(evidence):
+        shown = [
+            (test, weight and replace(weight, hollow=weight.hollow or _RENAMED)) for test, weight in shown
+        ]
 
     def order(pair: tuple[HeadTest, Weight | None]) -> tuple[bool, ...]:
         test, weight = pair
@@ -60,7 +67,7 @@ def findings(evidence: Evidence, regions: Sequence[StatementStatus]) -> Iterator
         weighed = [pair for project in projects for pair in weigh_proofs(project).items() if pair[0] in able]
         searched = Searched(evidence, code, projects)
         if any(not weight.hollow for _, weight in weighed):
-            yield from searched.beside_a_proof()
+            yield from _beside_a_proof(evidence, code, searched)
             continue
         told |= files
         # Where no test could run on one side, the findings about that say all there is to say.
@@ -95,6 +102,21 @@ def findings(evidence: Evidence, regions: Sequence[StatementStatus]) -> Iterator
             yield _not_proven(code, tests, own, weighed, searched.why_unchecked(own))
     everything = (test for project in evidence.projects for test in project.tests)
     yield from region_findings(regions, told, _kept_from_running(everything))
+
+
+def _beside_a_proof(evidence: Evidence, code: ChangedCode, searched: Searched) -> Iterator[Finding]:
+    yield from searched.beside_a_proof()
+    if _only_renames(evidence):
+        source, names = code.sources[0], evidence.analysis.renames
+        title = "Only names changed: " + ", ".join(f"{old} to {new}" for old, new in names[:3])
+        title += f" and {len(names) - 3} more" if names[3:] else ""
+        yield finding("provediff/renamed", title, source.file, source.behaviour[0])
+
+
+def _only_renames(evidence: Evidence) -> bool:
+    """A test that fails on base for anything but a missing name shows that a name was behaviour."""
+    tests = (test for project in evidence.projects for test in project.tests if test.proves)
+    return bool(evidence.analysis.renames) and all(test.on_base.cause == "name" for test in tests)
 
 
 def _kept_from_running(tests: Iterable[HeadTest]) -> str:

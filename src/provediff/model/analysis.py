@@ -163,6 +163,7 @@ class Analysis(Struct, frozen=True):
     unparsed: tuple[Place, ...] = ()  # changed test code that was not analysed
     tooling: tuple[str, ...] = ()  # changed scripts of the developers' own, which need no proof
     exempt: tuple[str, ...] = ()  # changed source that needs no proof by base's settings
+    renames: tuple[tuple[str, str], ...] = ()  # old and new names, if they are all that changed in source
     breakages: tuple[Breakage, ...] = ()
     muted_steps: tuple[MutedStep, ...] = ()
 

@@ -234,6 +234,14 @@ _ENTRIES = (
         "Nothing to do.",
     ),
     Entry(
+        "provediff/renamed",
+        "info",
+        "A rename, and the tests pass under the new names",
+        "With the old names put back, the source is base's. The tests that fail on base do so only for want "
+        "of the new names, so they do not count as proofs, and none is needed.",
+        "Check that nothing outside this repository uses the old names.",
+    ),
+    Entry(
         "provediff/out-of-time",
         "warn",
         "The time limit was reached",

@@ -17,7 +17,7 @@ _PLAIN_WORD = re.compile(
     r"""[("']?(?!GH-)(?:[^\W_]+(?:[-'][^\W_]+)*|\d[\d,.]*\d)[)"'.,;:?!]*""", re.IGNORECASE
 )
 _WORD = re.compile(r"`[^`]+`[.,;:]?(?!\S)|\S+")
-_MISSES = {"unexecuted": "no test runs", "executed": "the tests still pass with a fault put in"}
+_MISSES = {"unexecuted": "no test runs", "executed": "a fault goes unnoticed in"}
 _OTHER_PROOFS: dict[summary.Standing, str] = {
     "passes-on-both": "Pass without the change too",
     "no-result-on-base": "Have no result on base",

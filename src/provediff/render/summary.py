@@ -8,7 +8,7 @@ from msgspec import Struct
 from provediff.model.catalogue import CATALOGUE, can_be_accepted
 from provediff.model.receipt import SEVERITIES, Finding, Proof, Receipt
 
-_REFACTORS = ("provediff/guarded-refactor", "provediff/refactor-checked")
+_REFACTORS = ("provediff/guarded-refactor", "provediff/refactor-checked", "provediff/renamed")
 _STRENGTHS = ("behaviour", "probe", None, "existence")
 # What a test's results allow a receipt to say of it.
 Standing = Literal["proves-change", "passes-on-both", "unsteady", "no-result-on-base", "failing", "skipped"]
@@ -126,7 +126,7 @@ def facts(receipt: Receipt) -> list[str]:
         others = {"failed": tests.failed, "errored": tests.errored, "skipped": tests.skipped}
         counts = [f"{tests.passed:,} passed", *(f"{n:,} {word}" for word, n in others.items() if n)]
         parts = [", ".join(counts) + (" (affected tests only)" if tests.scope == "changed" else "")]
-    if edits := receipt.edits:
+    if (edits := receipt.edits) and all(finding.id != "provediff/renamed" for finding in receipt.findings):
         guarded = f", {edits.guarded} guarded" if edits.guarded else ""
         parts.append(f"{edits.proven} of {count(edits.total, 'edit')} proven{guarded}")
     if receipt.reused:

@@ -18,11 +18,7 @@ def question_proofs(assignment: Assignment, evidence: ProjectEvidence) -> Inquir
     A trap is the surer way, but says nothing of a test that also runs the changed code.
     """
     edits, probes = assignment.changed_edits, evidence.probes
-    statements = [statement for edit in edits.edits for statement in edit.statements]
-    hits = {test for statement in statements for test in probes.reach.hits(statement) or ()}
-    # A trap raises too, so it would satisfy a test that expects any error.
-    reaching = probes.reach.tests(statements)
-    hits |= {t.id for t in evidence.tests if t.id in reaching and _NO_ERROR_CAME.match(t.on_base.message)}
+    hits = _beyond_a_trap(assignment, evidence)
     doubted = frozenset(probes.proofs)
     if edits.trapped:
         if unseen := doubted - hits:
@@ -32,6 +28,17 @@ def question_proofs(assignment: Assignment, evidence: ProjectEvidence) -> Inquir
     doubted -= {test.id for test in evidence.tests if _is_the_codes_doing(test.on_base)}
     if doubted and _can_be_commented_out(assignment):
         yield [Probe(UNDO_ALL, tuple(edits.commented_out.items()), doubted, doubted)]
+
+
+def _beyond_a_trap(assignment: Assignment, evidence: ProjectEvidence) -> set[TestId]:
+    """Gives the tests that run the changed code, and those that expect an error, which a trap would give."""
+    reach = evidence.probes.reach
+    statements = [statement for edit in assignment.changed_edits.edits for statement in edit.statements]
+    hits = {test for statement in statements for test in reach.hits(statement) or ()}
+    reaching = reach.tests(statements)
+    return hits | {
+        t.id for t in evidence.tests if t.id in reaching and _NO_ERROR_CAME.match(t.on_base.message)
+    }
 
 
 def _is_the_codes_doing(on_base: Observation) -> bool:
