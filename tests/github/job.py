@@ -18,10 +18,10 @@ STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 FILES = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
 
 
-def pull_request(head="1" * 40, owner="town"):
+def pull_request(head="1" * 40, owner="town", commits=1):
     base = {"ref": "main", "sha": "2" * 40, "repo": {"full_name": "town/library"}}
     head = {"ref": "change", "sha": head, "repo": {"full_name": f"{owner}/library"}}
-    return {"pull_request": {"number": 7, "base": base, "head": head}}
+    return {"pull_request": {"number": 7, "commits": commits, "base": base, "head": head}}
 
 
 def check_out(github, origin, ref):

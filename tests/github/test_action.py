@@ -77,7 +77,7 @@ def test_a_trailer_accepts_from_a_commit_or_from_the_pull_requests_text(github, 
     if place == "commit":
         origin.git("commit", "-q", "--allow-empty", "-m", f"Explain\n\n{trailer}")
         origin.write({"README.md": "Fines\n"}).commit()
-    payload = pull_request(merge_for_testing(origin))
+    payload = pull_request(merge_for_testing(origin), commits=3 if place == "commit" else 1)
     payload["pull_request"]["body"] = f"Why:\r\n\r\n{trailer}\r\n" if place == "text" else None
     clone = check_out(github, origin, "refs/pull/7/merge")
     job = Job(github, payload, clone.path, inputs={"strict": "true"}).run()

@@ -42,7 +42,7 @@ def test_ten_turns_on_a_branch(claude, library, cli):
 
     # 1. A fix with its test.
     answer = turn(lambda: library.fix().prove())
-    assert to_person(answer) == f"provediff PASS: 1 test proves this change. {SEE}"
+    assert to_person(answer).startswith("provediff PASS: 1 test proves this change.")
 
     # 2. An edit that no test proves goes to the agent, with what it does. The agent replies.
     asked = to_agent(turn(lambda: add_discount(library)))

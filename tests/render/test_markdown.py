@@ -53,7 +53,7 @@ def test_the_users_text_makes_no_markup_link_or_mention(parts):
 def test_the_lines_that_no_test_holds_take_one_line_for_each_file():
     statuses = {(3, 5): "unexecuted", (7, 7): "proven", (9, 9): "unexecuted", (12, 12): "executed"}
     text = to_markdown(receipt(regions=tuple(Region("a.py", *at, status) for at, status in statuses.items())))
-    assert text.endswith("\n- `a.py`: no test runs 3-5, 9; a fault goes unnoticed in 12\n")
+    assert text.endswith("\n- `a.py`: no test runs lines 3-5, 9; a fault goes unnoticed in line 12\n")
 
 
 def test_one_huge_finding_is_cut_and_not_dropped():

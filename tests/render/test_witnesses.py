@@ -79,7 +79,7 @@ def test_with_no_witness_it_says_only_what_was_tried():
     for text in (to_terminal(checked, 80), to_markdown(checked), to_html(checked, [])):
         assert "no difference on 1,200 inputs" in text
         assert "A refactor in which no difference was found" in text
-    assert "No other difference on 400 inputs" in to_terminal(replace(PROVEN, witnesses=()))
+    assert "no other difference on 400 inputs" in to_terminal(replace(PROVEN, witnesses=()))
     assert "input" not in to_terminal(receipt(search=SearchCounts(0)))
 
 

@@ -12,7 +12,7 @@ from provediff.toolchains import language_of
 _WORD = re.compile(rb"[\w$]+")
 # A name inside a string may be a key or a message that users see, so a string is taken as a whole.
 _STRING_OR_WORD = re.compile(rb"""(?<!\w)(["'`])(?:\\.|(?!\1)[^\\\n])*\1|[\w$]+""")
-_MOST_WORDS = 400  # in a hunk
+_MOST_WORDS = 1000  # of a file
 
 
 def find_renames(
@@ -31,8 +31,8 @@ def find_renames(
     }
     old_names = {
         new: old
-        for file, (before, after) in texts.items()
-        for old, new in _replaced_words(file, before, after)
+        for before, after in texts.values()
+        for old, new in _replaced_words(before, after)
         if old in removed - added and new in added - removed
     }
     if all(_is_undone(file.path, *pair, old_names) for file, pair in texts.items()):
@@ -40,14 +40,14 @@ def find_renames(
     return ()
 
 
-def _replaced_words(file: FileChange, before: bytes, after: bytes) -> Iterator[tuple[bytes, bytes]]:
-    old_lines, new_lines = before.split(b"\n"), after.split(b"\n")
-    for hunk in file.hunks:
-        old = _WORD.findall(b" ".join(old_lines[hunk.old_start - 1 :][: hunk.old_count]))[:_MOST_WORDS]
-        new = _WORD.findall(b" ".join(new_lines[hunk.new_start - 1 :][: hunk.new_count]))[:_MOST_WORDS]
-        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-            if kind == "replace":
-                yield from zip(old[old_start:old_end], new[new_start:new_end], strict=False)
+def _replaced_words(before: bytes, after: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Pairs the words of the lines that only one side has."""
+    old_lines, new_lines = dict.fromkeys(before.splitlines()), dict.fromkeys(after.splitlines())
+    old = _WORD.findall(b" ".join(line for line in old_lines if line not in new_lines))[:_MOST_WORDS]
+    new = _WORD.findall(b" ".join(line for line in new_lines if line not in old_lines))[:_MOST_WORDS]
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "replace":
+            yield from zip(old[old_start:old_end], new[new_start:new_end], strict=False)
 
 
 def _is_undone(path: str, before: bytes, after: bytes, old_names: Mapping[bytes, bytes]) -> bool:

@@ -23,7 +23,7 @@ def _base(clone: WorkflowClone, event: Event, asked: str) -> str:
     pull, default = event.pull_request, event.repository.default_branch
     if pull and asked in ("", pull.base.ref):
         if _is_test_merge(clone, pull):
-            return _commit(clone, clone.parents()[0])
+            return _commit(clone, clone.parents()[0], pull.commits)
         return _branch(clone, pull.base.ref)  # the event's base.sha may be stale
     if asked:
         return _named(clone, asked)
@@ -44,9 +44,11 @@ def _is_test_merge(clone: WorkflowClone, pull: PullRequest) -> bool:
     return parents[1] == pull.head.sha or head == os.environ.get("GITHUB_SHA")
 
 
-def _commit(clone: WorkflowClone, commit: str) -> str:
-    if commit in clone.parents():
-        clone.fetch_parents()
+def _commit(clone: WorkflowClone, commit: str, merged: int = 0) -> str:
+    """`merged` counts the commits that HEAD merges, whose messages may accept a finding or claim a refactor."""
+    parents = clone.parents()
+    if commit in parents and (merged or len(parents) == 1):
+        clone.fetch_ancestors(merged or 1)
         return commit
     clone.fetch_history()
     return clone.commit(commit) or _fetched(clone, commit)

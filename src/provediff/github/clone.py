@@ -37,9 +37,10 @@ class WorkflowClone:
         header = lines[: lines.index("")] if "" in lines else lines
         return [line.removeprefix("parent ") for line in header if line.startswith("parent ")]
 
-    def fetch_parents(self) -> None:
-        if not self.commit("HEAD^"):
-            self._fetch("--depth=2", self.commit("HEAD") or "HEAD")
+    def fetch_ancestors(self, generations: int) -> None:
+        """Deepens a shallow clone to so many generations before HEAD."""
+        if self._repository.shallow_file.exists():
+            self._fetch(f"--depth={1 + generations}", self.commit("HEAD") or "HEAD")
 
     def fetch_history(self) -> None:
         """Fetches the whole history.

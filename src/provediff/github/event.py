@@ -35,6 +35,7 @@ class PullRequest(Struct, frozen=True):
     base: Branch
     head: Branch
     body: str | None = None
+    commits: int = 0
 
     @property
     def is_from_fork(self) -> bool:

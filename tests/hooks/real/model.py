@@ -1,18 +1,24 @@
 """A stand-in model on loopback that follows a script, in the four wire formats that the agents use."""
 
+import itertools
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _SHELLS = ("Bash", "bash", "exec_command", "shell_command", "run_shell_command")
+_BRIEF = "Make the edit in the background."
 
 
 class Model(ThreadingHTTPServer):
-    """Each step is ("run", a shell command) or ("say", words). `heard` has the request before each."""
+    """Each step is ("run", a shell command), ("say", words) or ("delegate", a subagent's steps).
+
+    `heard` has the request before each of the main agent's.
+    """
 
     def __init__(self, steps):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.steps, self.heard = list(steps), []
+        self.delegated, self.calls = [], itertools.count()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -21,8 +27,14 @@ class Model(ThreadingHTTPServer):
         shell = next((name for name in _names(request.get("tools")) if name in _SHELLS), None)
         if shell is None:  # a title or a summary, not the conversation
             return "ok", None
-        self.heard.append(json.dumps(request))
-        kind, text = self.steps.pop(0) if self.steps else ("say", "I have nothing to add.")
+        is_subagent = _BRIEF in json.dumps(request.get("messages", [])[:1])
+        if not is_subagent:
+            self.heard.append(json.dumps(request))
+        steps = self.delegated if is_subagent else self.steps
+        kind, text = steps.pop(0) if steps else ("say", "I have nothing to add.")
+        if kind == "delegate":
+            self.delegated = text
+            return "Agent", {"description": "Edit", "prompt": _BRIEF, "run_in_background": True}
         if kind == "say":
             return text, None
         return shell, {"cmd": text} if shell == "exec_command" else {"command": text, "description": "Edit"}
@@ -44,7 +56,7 @@ class _Handler(BaseHTTPRequestHandler):
         if wire is None:
             self.send_error(404)
             return
-        events = wire(*self.server.reply(request), f"call_{len(self.server.heard)}")
+        events = wire(*self.server.reply(request), f"call_{next(self.server.calls)}")
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
