@@ -132,7 +132,7 @@ def test_a_new_function_whose_test_is_skipped_here_is_not_called_untested(tmp_pa
 
     (finding,) = [each for each in library.verify(probes=10).findings if each.id == "provediff/untested-code"]
     assert finding.title == "No test that can run here reaches the new function cap"
-    assert "test_cap might, but it is skipped on this machine: no till" in finding.detail
+    assert "test_cap might prove it, but it is skipped on this machine: no till" in finding.detail
 
 
 def test_a_refactor_that_the_budget_cuts_short_says_so(tmp_path):

@@ -45,7 +45,7 @@ def _is_test_merge(clone: WorkflowClone, pull: PullRequest) -> bool:
 
 
 def _commit(clone: WorkflowClone, commit: str, merged: int = 0) -> str:
-    """`merged` counts the commits that HEAD merges, whose messages may accept a finding or claim a refactor."""
+    """`merged` counts the commits that HEAD merges, whose messages may accept or claim something."""
     parents = clone.parents()
     if commit in parents and (merged or len(parents) == 1):
         clone.fetch_ancestors(merged or 1)

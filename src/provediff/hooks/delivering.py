@@ -38,7 +38,8 @@ def send_findings(
 ) -> Answer:
     """Sends the agent back for these findings. Lesser misses go along, but are worth no trip of their own."""
     session.retries += bool(session.failing)
-    session.asked = session.asked + [each.id for each in findings if each.severity == "warn"]
+    if not session.failing:  # else the fix may leave a new question of the same kind
+        session.asked = session.asked + [each.id for each in findings]
     session.awaited = [each.id for each in findings]
     misses = [each for each in receipt.findings if each.id in UNPROVEN[1:] and each.severity == "info"]
     lesser = [each for each in misses if not each.judged and not session.failing]

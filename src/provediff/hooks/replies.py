@@ -17,7 +17,9 @@ _LOG_TAIL_BYTES = 1 << 20
 
 def take_reply(session: Session, event: Event) -> None:
     """Notes the agent's last message as its reply to whatever we were waiting for."""
-    if session.awaited and (words := (event.words or _last_message_in(event.log)).strip()):
+    latest = event.words.removeprefix(f"{session.said}\n")  # Gemini CLI gives all that it said in the turn
+    session.said = event.words
+    if session.awaited and (words := (latest or _last_message_in(event.log)).strip()):
         text = words.encode(errors="replace").decode()
         session.replies |= dict.fromkeys(
             session.awaited, text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."

@@ -38,6 +38,7 @@ class Session:
         self.sent_trees: list[str] = []
         self.asked: list[str] = []  # ids of the warnings that went back
         self.awaited: list[str] = []  # ids of the findings that the agent's next words are a reply to
+        self.said = ""  # its last message when it was last checked
         self.replies: dict[str, str] = {}  # by finding id
         self.resumes = ""  # the point that the next turn is to start from, as work since then is unchecked
         self.accepted_ns = 0  # when the acceptances had last changed, as we last saw them

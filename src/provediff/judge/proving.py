@@ -19,7 +19,7 @@ from provediff.judge.wording import (
     gist,
     lack_of,
     listed,
-    name_of,
+    short_name_of,
     with_message,
     within,
 )
@@ -123,12 +123,12 @@ def _kept_from_running(tests: Iterable[HeadTest]) -> str:
     """Of the change's own tests, one that could have decided it on another machine."""
     edited = [test for test in tests if test.novelty in ("new", "changed")]
     if skipped := [test for test in edited if test.head.outcome == "skip"]:
-        why = f"{name_of(skipped[0].id)} might, but it is skipped on this machine"
+        why = f"{short_name_of(skipped[0].id)} might prove it, but it is skipped on this machine"
         return why + (f": {gist(skipped[0].head)}" if skipped[0].head.message else ".")
     if wanting := next((test for test in edited if test.head.ignored_file), None):
-        return f"{name_of(wanting.id)} might, but it cannot run here: {lack_of(wanting.head.ignored_file)}."
+        return f"{short_name_of(wanting.id)} might prove it, but it cannot run here: {lack_of(wanting.head.ignored_file)}."
     if blocked := [test for test in edited if test.head.failed and test.head.cause in LACKS]:
-        return f"{name_of(blocked[0].id)} might, but it cannot run here: {LACKS[blocked[0].head.cause]}."
+        return f"{short_name_of(blocked[0].id)} might prove it, but it cannot run here: {LACKS[blocked[0].head.cause]}."
     return ""
 
 
@@ -176,10 +176,12 @@ def _not_proven(
         step = RUN_IT_ELSEWHERE
     elif hollow:
         test, weight = hollow[0]
-        why = f"{name_of(test.id)} fails on base, but {weight.hollow}."
+        why = f"{short_name_of(test.id)} fails on base, but {weight.hollow}."
         step = "Make the test run the changed code and check what it gives."
     elif idle := [test for test in edited if test.head.outcome == test.on_base.outcome == "pass"]:
-        names = name_of(idle[0].id) + (" passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass")
+        names = short_name_of(idle[0].id) + (
+            " passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass"
+        )
         why = f"{names} without the change too."
     elif edited:
         why = "No new or changed test both fails on base and passes on head."

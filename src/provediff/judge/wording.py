@@ -19,6 +19,8 @@ LACKS: dict[Cause, str] = {
 }
 RUN_IT_ELSEWHERE = "Provide what that test needs, or verify on a machine where it runs."
 
+_LONG_NAME = 60
+
 
 def finding(
     id: str,
@@ -79,6 +81,14 @@ def name_of(test: TestId) -> str:
     return test.name or test.file
 
 
+def short_name_of(test: TestId) -> str:
+    """Gives a test's name with only as many of its groups as leave room for the rest of a sentence."""
+    name = name_of(test)
+    while len(name) > _LONG_NAME and " > " in name:
+        name = name.partition(" > ")[2]
+    return name
+
+
 def title_of(case: TestCase) -> str:
     """Gives the name of a test as written, after those of its groups."""
     return " > ".join(case.names).replace("\0", "…")
@@ -92,7 +102,7 @@ def gist(seen: Observation) -> str:
 
 def with_message(test: TestId, seen: Observation) -> str:
     """Gives a test's name and the gist of what it said."""
-    return f"{name_of(test)}: {gist(seen)}" if seen.message else name_of(test)
+    return f"{short_name_of(test)}: {gist(seen)}" if seen.message else name_of(test)
 
 
 def within(root: str) -> str:

@@ -9,6 +9,7 @@ from provediff.model.catalogue import CATALOGUE, can_be_accepted
 from provediff.model.receipt import SEVERITIES, Finding, Proof, Receipt
 
 _REFACTORS = ("provediff/guarded-refactor", "provediff/refactor-checked", "provediff/renamed")
+_LONG_LABEL = 44
 _STRENGTHS = ("behaviour", "probe", None, "existence")
 # What a test's results allow a receipt to say of it.
 Standing = Literal["proves-change", "passes-on-both", "unsteady", "no-result-on-base", "failing", "skipped"]
@@ -25,6 +26,13 @@ class ProofGroup(Struct, frozen=True):
     @property
     def label(self) -> str:
         return f"{self.name} ({self.rows} rows)" if self.rows > 1 else self.first.name or self.first.file
+
+    @property
+    def short_label(self) -> str:
+        """Leaves out the groups of a test whose name is long, since its own title tells most."""
+        return (
+            self.label if len(self.label) <= _LONG_LABEL else re.split("::| > ", self.label, maxsplit=3)[-1]
+        )
 
 
 def count(number: int, one: str, many: str = "") -> str:
@@ -88,7 +96,7 @@ def next_step(finding: Finding) -> str:
 def labelled_step(finding: Finding) -> str:
     """Gives the next step under its label. One that opens with a question needs none."""
     step = next_step(finding)
-    return step if not step or re.match(r"[A-Z][a-z]+\? ", step) else f"Next: {step}"
+    return step if not step or re.match(r"[A-Z][a-z ]{,20}\? ", step) else f"Next: {step}"
 
 
 def explanation(finding: Finding) -> str:
@@ -126,7 +134,10 @@ def facts(receipt: Receipt) -> list[str]:
         others = {"failed": tests.failed, "errored": tests.errored, "skipped": tests.skipped}
         counts = [f"{tests.passed:,} passed", *(f"{n:,} {word}" for word, n in others.items() if n)]
         parts = [", ".join(counts) + (" (affected tests only)" if tests.scope == "changed" else "")]
-    if (edits := receipt.edits) and all(finding.id != "provediff/renamed" for finding in receipt.findings):
+    # Beside tests that fail without the change, "0 proven" would read as a contradiction.
+    has_proofs = any(proof.verdict == "proves-change" and not proof.hollow for proof in receipt.proofs)
+    is_rename = any(finding.id == "provediff/renamed" for finding in receipt.findings)
+    if (edits := receipt.edits) and (edits.proven or not (has_proofs or is_rename)):
         guarded = f", {edits.guarded} guarded" if edits.guarded else ""
         parts.append(f"{edits.proven} of {count(edits.total, 'edit')} proven{guarded}")
     if receipt.reused:

@@ -108,7 +108,8 @@ class _Screen:
         receipt = self._receipt
         findings = ("Findings", self._findings(room))
         proofs = ("What proves the change" if self._proving else "New and changed tests", self._proofs(room))
-        risks = [self._pair("  ", r.file, ", ".join(r.reasons)) for r in receipt.risks[: room.risks]]
+        risky = [each for each in receipt.risks if each.reasons != ("has findings",)]  # those are named above
+        risks = [self._pair("  ", each.file, ", ".join(each.reasons)) for each in risky[: room.risks]]
         gaps = [line for gap in self._gaps[: room.gaps] for line in self._wrap("  ", gap, room)]
         lines = self._headline(room)
         differences = (self._fit(witnesses.UNCOVERED, 0), self._differences(room))
@@ -239,15 +240,17 @@ class _Screen:
         tick = "  " + click.style("✓" if self._unicode else "+", fg="green") + " "
         for index, group in enumerate(self._proving[: room.proofs]):
             note = summary.STRENGTH_NOTES.get(group.first.strength or "")
-            lines.append(self._pair(tick, group.label, place(group.first.file, group.first.line), note))
+            lines.append(self._pair(tick, group.short_label, place(group.first.file, group.first.line), note))
             if index < room.failures:
-                lines += [f"    {self._fit(line, 4)}" for line in _failed_before(group)]
+                *code, message = _failed_before(group) or [""]
+                lines += [f"    {self._fit(line, 4)}" for line in code]
+                lines += self._wrap("    ", message, room) if message else []
         remarks = [
             (self._idle, f"{count(len(self._idle), 'test passes', 'tests pass')} without the change too"),
             (self._uncompared, f"{count(len(self._uncompared), 'test has', 'tests have')} no result on base"),
         ]
         for groups, remark in [each for each in remarks if each[0]][: room.proofs]:
-            names = ", ".join(group.label.rpartition("::")[2] for group in groups[:20])
+            names = ", ".join(re.split("::| > ", group.label)[-1] for group in groups[:20])
             lines.append("  - " + self._fit(f"{remark}: {names}", 4))
         return lines
 

@@ -7,6 +7,7 @@ import click
 from provediff.model.receipt import Witness
 from provediff.render.summary import place
 from provediff.render.text import clip, columns, where_they_differ
+from provediff.render.witnesses import in_the_past
 
 _GAP = "   "
 _UNDER = "  "
@@ -28,10 +29,10 @@ def witness_lines(
         else:
             lines.append(_UNDER + text)
 
-    if columns(both := f"was {old}, now {new}") <= room:
+    if columns(both := f"{in_the_past(old)}, now {new}") <= room:
         add(both)
     else:
         old, new = where_they_differ(old, new, room - len("was "))
-        lines += [f"{_UNDER}was {old}", f"{_UNDER}now {new}"]
+        lines += [_UNDER + clip(in_the_past(old), room), f"{_UNDER}now {new}"]
     add(click.style(aside, dim=True))
     return lines

@@ -8,6 +8,8 @@ from provediff.render.summary import count, place, proof_groups
 UNCOVERED = "Differences that the tests do not cover"
 HOW_TO_PIN = "`provediff pin KEY` writes the test. With `--old` it expects the old result."
 
+_PAST = {"raises": "raised", "throws": "threw", "panics": "panicked"}
+
 
 def behind(finding: Finding, witnesses: Sequence[Witness]) -> list[Witness]:
     """Picks the witnesses that a finding rests on."""
@@ -23,14 +25,24 @@ def uncovered(receipt: Receipt) -> list[Witness]:
 def other_detail(finding: Finding, witnesses: Sequence[Witness]) -> str:
     """Gives a finding's evidence without its first lines, which repeat its witnesses."""
     detail = finding.detail or ""
-    lines = [as_line(witness) for witness in behind(finding, witnesses)]
+    lines = [_as_in_detail(witness) for witness in behind(finding, witnesses)]
     while line := next((line for line in lines if f"{detail}\n".startswith(f"{line}\n")), None):
         detail = detail[len(line) + 1 :]
     return detail
 
 
+def in_the_past(old: str) -> str:
+    """Words the old result: "was 499", or "raised ValueError"."""
+    verb, _, rest = old.partition(" ")
+    return f"{_PAST[verb]} {rest}" if verb in _PAST and rest else f"was {old}"
+
+
 def results(witness: Witness) -> str:
-    return f"was {witness.old}, now {witness.new}"
+    return f"{in_the_past(witness.old)}, now {witness.new}"
+
+
+def _as_in_detail(witness: Witness) -> str:
+    return f"{witness.call}   was {witness.old}, now {witness.new}   {place(witness.file, witness.line)}"
 
 
 def as_line(witness: Witness) -> str:

@@ -144,7 +144,9 @@ class Search:
         kinds, alike = self._kinds, self.budget.most_alike
         chosen = kinds.choose(self._best.values(), _MOST_SHRUNK, alike + 1)
         shrunk = shrink(chosen, self.seeds, self.comparison, self._is_wanted)
-        steady = (new or old for old, new in zip(chosen, self.comparison.steady(shrunk), strict=True))
+        chosen = [old for old, new in zip(chosen, shrunk, strict=True) if new]
+        repeated = self.comparison.steady([each for each in shrunk if each])
+        steady = (new or old for old, new in zip(chosen, repeated, strict=True))
         return kinds.choose(steady, _MOST_OFFERED, alike)
 
     @property

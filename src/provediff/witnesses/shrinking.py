@@ -25,9 +25,13 @@ def shrink(
     seeds: Sequence[Seed],
     comparison: Comparison,
     is_wanted: Callable[[Difference], bool],
-) -> list[Difference]:
-    """Shrinks all the differences side by side, in a fixed number of rounds."""
+) -> list[Difference | None]:
+    """Shrinks all the differences side by side, in a fixed number of rounds.
+
+    One that turns out to be an unwanted one, with more around it, becomes None.
+    """
     best, tried = list(differences), [set[Input]() for _ in differences]
+    unwanted = set[int]()
     for _ in range(_ROUNDS):
         asked = []
         for at, difference in enumerate(best):
@@ -44,9 +48,19 @@ def shrink(
         for (at, _candidate), trial in zip(asked, trials, strict=True):
             found, known = comparison.difference(trial), best[at]
             is_alike = found and found.outcomes == known.outcomes and found.marks <= differences[at].marks
-            if found and is_alike and _cost(found, seeds) < _cost(known, seeds) and is_wanted(found):
+            if not found or not is_alike or _cost(found, seeds) >= _cost(known, seeds):
+                continue
+            if is_wanted(found):
                 best[at] = found
-    return best
+            elif _only_wraps(known, found):
+                unwanted.add(at)
+    return [None if at in unwanted else each for at, each in enumerate(best)]
+
+
+def _only_wraps(outer: Difference, inner: Difference) -> bool:
+    """Whether the outer input is the inner one with later steps, which play no part."""
+    steps = inner.candidate.input
+    return outer.candidate.input[: len(steps)] == steps and outer.view == inner.view
 
 
 def _cost(difference: Difference, seeds: Sequence[Seed]) -> int:
