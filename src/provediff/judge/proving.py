@@ -126,10 +126,14 @@ def _kept_from_running(tests: Iterable[HeadTest]) -> str:
         why = f"{short_name_of(skipped[0].id)} might prove it, but it is skipped on this machine"
         return why + (f": {gist(skipped[0].head)}" if skipped[0].head.message else ".")
     if wanting := next((test for test in edited if test.head.ignored_file), None):
-        return f"{short_name_of(wanting.id)} might prove it, but it cannot run here: {lack_of(wanting.head.ignored_file)}."
+        return _cannot_run(wanting, lack_of(wanting.head.ignored_file))
     if blocked := [test for test in edited if test.head.failed and test.head.cause in LACKS]:
-        return f"{short_name_of(blocked[0].id)} might prove it, but it cannot run here: {LACKS[blocked[0].head.cause]}."
+        return _cannot_run(blocked[0], LACKS[blocked[0].head.cause])
     return ""
+
+
+def _cannot_run(test: HeadTest, why: str) -> str:
+    return f"{short_name_of(test.id)} might prove it, but it cannot run here: {why}."
 
 
 def _has_answered(project: ProjectEvidence) -> bool:
