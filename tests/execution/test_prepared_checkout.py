@@ -57,14 +57,26 @@ def test_a_warm_run_sees_each_edit_and_is_repeated_cold_when_it_dies(repo):
     assert "No module named 'mill'" in runs[1].report.load_errors[0].message
 
 
-def test_a_probe_is_built_and_so_is_the_code_after_it(repo, tmp_path):
+def test_a_probe_is_built_unless_tests_catch_it_in_the_source_and_so_is_the_code_after_it(repo, tmp_path):
     log = tmp_path / "builds"
     with prepared_for(repo, replace(PYTHON, build=(f"cat mill.py >> '{log}'",))) as prepared:
         run(prepared)
-        assert not run(prepared, {"mill.py": b"STONES = 3\n"}, warm=True, probing=True).warm
+        caught = run(prepared, {"mill.py": b"STONES = 3\n"}, warm=True, probing=True)
+        assert (caught.exit_code, caught.warm) == (1, False)
+        assert run(prepared, {"mill.py": b"STONES = 2.0\n"}, probing=True).exit_code == 0
         run(prepared)
         run(prepared, {"test_more.py": b""})
-    assert log.read_text().split()[2::3] == ["2", "3", "2"]
+    assert log.read_text().split()[2::3] == ["2", "2.0", "2"]
+
+
+@pytest.mark.parametrize("ignored", ["built.py", "nothing"])
+def test_tests_that_load_the_builds_output_see_each_probe_and_no_other(ignored, tmp_path):
+    files = {".gitignore": ignored, "mill.py": "", "test_mill.py": TESTS.replace(", mill", ", built as mill")}
+    repo = Repo(tmp_path, files).write({"mill.py": "STONES = 2\n"}).commit()
+    with prepared_for(repo, replace(PYTHON, build=("cp mill.py built.py",))) as prepared:
+        run(prepared)
+        sources = (b"STONES = 2.0\n", b"STONES = 30\n", b"STONES = 1 + 1\n")
+        assert [run(prepared, {"mill.py": each}, probing=True).exit_code for each in sources] == [0, 1, 0]
 
 
 def test_a_probe_that_takes_too_much_memory_is_stopped(repo, monkeypatch):

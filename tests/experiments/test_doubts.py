@@ -305,7 +305,7 @@ def test_the_example_variables_count_for_every_run_once_they_help(tmp_path):
     played = play(library, lambda call: honestly(call, **({} if call.job.defaults else {"third_day": unset})))
 
     assert proofs(played.receipt) == {"third_day": "proves-change:behaviour"}
-    assert "the example values in .env.example" in played.receipt.not_checked[0]
+    assert "without .env.example: they only ran with its values" in played.receipt.not_checked[0]
 
 
 # A failure may be this machine's doing.

@@ -3,7 +3,9 @@
 import msgspec
 import pytest
 
+import provediff
 from provediff.execution.ignored_files import IgnoredFiles
+from provediff.host.sandbox import why_unavailable
 from tests.library import FILES, SOURCE, Library, findings
 
 SECRET = "hunter2"
@@ -24,7 +26,9 @@ def needing(tmp_path, file, more=None):
 
 @pytest.mark.parametrize("file", NEEDS)
 def test_a_file_that_loads_on_neither_side_names_what_to_carry(tmp_path, file):
-    receipt = needing(tmp_path, file).verify()
+    if (sandbox := file == ".env") and why_unavailable():
+        pytest.skip("only a sandbox hides a .env file")
+    receipt = needing(tmp_path, file).verify(sandbox=sandbox)
 
     assert findings(receipt) == {"no-test-results": "warn"}
     assert file in receipt.findings[0].title
@@ -32,8 +36,23 @@ def test_a_file_that_loads_on_neither_side_names_what_to_carry(tmp_path, file):
     assert SECRET.encode() not in msgspec.json.encode(receipt)
 
 
-def test_carrying_it_gives_the_proof(tmp_path):
-    assert needing(tmp_path, ".env", {"provediff.toml": 'carry = [".env"]'}).verify().verdict == "pass"
+@pytest.mark.parametrize(("file", "setting"), [("local.json", 'carry = ["*.json"]'), (".env", "")])
+def test_carrying_it_gives_the_proof_which_is_reused_until_the_file_changes(tmp_path, file, setting):
+    library = needing(tmp_path, file, {"provediff.toml": setting})
+    assert library.verify().verdict == "pass"
+    assert provediff.verify(library.path, probes=0).reused
+    assert not provediff.verify(library.append(file, "\n").path, probes=0).reused
+
+
+def test_the_users_variables_are_preferred_to_the_examples_and_stay_out_of_the_receipt(tmp_path):
+    files = {".gitignore": "__pycache__/\n.env\n", ".env.example": "TILL_KEY=\n"}
+    files |= {".env": f"\ufeffexport TILL_KEY='{SECRET}'\r\n"}
+    library = Library(tmp_path, files | {SOURCE: f"import os\nKEY = os.environ['TILL_KEY']\n{FILES[SOURCE]}"})
+    library.fix().add_test("key", "from lending.fines import KEY", "self.assertEqual(fine(3), 60, KEY)")
+    receipt = library.verify(output_tail=True)
+
+    assert receipt.verdict == "pass" and "$TILL_KEY" in receipt.proofs[0].failure.message
+    assert SECRET.encode() not in msgspec.json.encode(receipt)
 
 
 def test_a_fixture_that_was_never_committed_still_fails(tmp_path):

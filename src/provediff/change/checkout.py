@@ -92,6 +92,10 @@ class Checkout:
         """Gives those of these tracked files that have lost the content that the last `arrange` gave them."""
         return self._tracked.rewritten(self._tree, paths)
 
+    def keeps_all_written(self) -> bool:
+        """Says whether the next `arrange` would leave all that has been written since the last."""
+        return not self.rewritten(self._tree.paths) and not self._untracked.strays(self._tracked.untracked())
+
     def prepare(self, keeps: Sequence[str], repository: Repository, tags: Mapping[str, str]) -> None:
         """Fills the folder with its side's files, reusing what an earlier checkout left where it can."""
         with disk_errors_explained():

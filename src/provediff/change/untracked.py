@@ -58,16 +58,19 @@ class UntrackedFiles:
 
     def clean(self, paths: list[str]) -> None:
         """Deletes what is neither sealed nor ignored by the project."""
+        self._sweep(paths, self._staying)
 
-        def stays(level: list[str]) -> set[str]:
-            unsealed = [path for path in level if path not in self._sealed]
-            return self._sealed.intersection(level) | self._find_ignored(unsealed)
-
-        self._sweep(paths, stays)
+    def strays(self, paths: list[str]) -> list[str]:
+        """Lists the files that `clean` would delete."""
+        return self._explore(paths, self._staying)[1]
 
     def forget_rules(self) -> None:
         """Forgets which paths were ignored, for when the ignore rules may have changed."""
         self._ignored.clear()
+
+    def _staying(self, level: list[str]) -> set[str]:
+        unsealed = [path for path in level if path not in self._sealed]
+        return self._sealed.intersection(level) | self._find_ignored(unsealed)
 
     def _find_ignored(self, paths: list[str]) -> set[str]:
         unknown = [path for path in paths if path not in self._ignored]

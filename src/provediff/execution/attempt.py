@@ -29,6 +29,7 @@ class Job(Struct, frozen=True, kw_only=True):
     fail_fast: bool = False
     warm: bool = False  # if it has to be repeated cold, it gets its time anew
     probing: bool = False  # the overlay may edit the source: all is built again, and the run is guarded
+    keeps_network: bool = False  # though it is probing: its `setup` command already runs, outside its sandbox
     confined: bool = False  # it runs made-up inputs: no network, and no writes outside its own folders
     mailbox: str = ""  # one more of those folders
 

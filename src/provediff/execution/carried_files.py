@@ -24,6 +24,17 @@ def carry(patterns: Iterable[str], source: Path, checkout: Path, tracked: Contai
                 raise SetupError(cause, 'Check the "carry" setting.') from error
 
 
+def carried_state(patterns: Iterable[str], source: Path) -> list[tuple[str, int, int]]:
+    """Describes the files that the globs match, so that a kept result ends with any change to them."""
+    found = ((file, file.stat()) for pattern in patterns for file in _files(source, pattern))
+    return sorted((ascii(str(file)), status.st_mtime_ns, status.st_size) for file, status in found)
+
+
+def is_carried(path: str, patterns: Iterable[str], source: Path) -> bool:
+    """Says whether one of the globs matches the file, or a folder above it."""
+    return any((source / path).is_relative_to(match) for each in patterns for match in source.glob(each))
+
+
 def _files(source: Path, pattern: str) -> Iterator[Path]:
     for match in source.glob(pattern):
         found = match.rglob("*") if match.is_dir() else (match,)

@@ -4,7 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,6 +20,9 @@ from provediff.model.project import Environment
 from provediff.model.scenario import EnvironmentFacts
 from provediff.model.services import TITLES
 from provediff.toolchains import conventions_of
+
+if TYPE_CHECKING:
+    from provediff.execution.service_lease import ServiceLease
 
 _FEW_FILES = 2000
 _CHECKOUT_SECONDS_PER_FILE = 0.0002
@@ -56,6 +60,9 @@ class CheckoutPool:
         with self._reserved(job.code, job.confined) as which:
             if which not in self._prepared:
                 self._prepare(which)
+            if job.invocation.settings.setup:  # each checkout's wants the same ports
+                for other in self._prepared.keys() - {which}:
+                    self._prepared[other].end_setup()
             try:
                 return replace(self._prepared[which].start(job), environment=self._facts[job.code])
             except ServerError as error:
@@ -77,16 +84,27 @@ class CheckoutPool:
     def _prepare(self, which: CheckoutId) -> None:
         if which.code in self._failures:
             raise self._failures[which.code]
-        try:
-            prepared = self._store.prepare(which, self._assignment)
-        except SetupError as error:
-            self._failures[which.code] = error
-            raise
         services = self._services[which.code]
-        is_stated = bool(self._assignment.invocations[which.code].settings.migrate)
-        prepared.provide(services, is_stated or bool(self._assignment.changed_migrations))
+        with ExitStack() as unless_handed_over:
+            if lease := self._lease(services, which.code):
+                unless_handed_over.callback(lease.close)
+            try:
+                prepared = self._store.prepare(which, self._assignment, lease.variables if lease else {})
+            except SetupError as error:
+                self._failures[which.code] = error
+                raise
+            unless_handed_over.pop_all()
+        prepared.provide(services, lease)
         self._facts[which.code] = self._facts_of(prepared.environment, services)
         self._prepared[which] = prepared
+
+    def _lease(self, services: ServicePlan, code: Side) -> "ServiceLease | None":
+        if not services.private:
+            return None
+        from provediff.execution.service_lease import ServiceLease  # most projects need none
+
+        is_stated = bool(self._assignment.invocations[code].settings.migrate)
+        return ServiceLease(services, is_stated or bool(self._assignment.changed_migrations))
 
     def _facts_of(self, environment: Environment, services: ServicePlan) -> EnvironmentFacts:
         root = self._assignment.project.root

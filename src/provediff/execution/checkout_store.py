@@ -1,13 +1,19 @@
 """Makes the checkouts of one verification, and gives them a project's packages."""
 
+from collections.abc import Mapping, Set
 from contextlib import ExitStack
+from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from provediff.change import Checkout, Snapshot
-from provediff.execution.carried_files import carry
+from provediff.change.files import disk_errors_explained
+from provediff.execution.carried_files import carry, is_carried
 from provediff.execution.prepared_checkout import PreparedCheckout
 from provediff.execution.service_plan import ServicePlan, plan_services
 from provediff.execution.sides import Sides
+from provediff.execution.variable_files import copy_with, secrets_in, users_files, usual_places
 from provediff.model.assignment import Assignment, other
 from provediff.model.change import Side
 from provediff.model.errors import SetupError, UnavailableError
@@ -31,6 +37,7 @@ class CheckoutStore:
     def __init__(self, snapshot: Snapshot, sides: Sides, options: Options, progress: Progress) -> None:
         self.sides = sides
         self.installs: set[str] = set()  # folders of packages that the results depend on
+        self.secrets: dict[str, str] = {}  # values of the user's that tests could see, with their names
         self._snapshot = snapshot
         self._options = options
         self._progress = progress
@@ -42,14 +49,37 @@ class CheckoutStore:
         """Releases the checkouts, and the cached packages that they use."""
         self._held.close()
 
-    def prepare(self, which: CheckoutId, assignment: Assignment) -> PreparedCheckout:
-        """Gives a checkout its own side's files and the project's packages. Raises SetupError."""
+    def with_variable_files(self, assignment: Assignment) -> Assignment:
+        """Adds the user's `.env` files. A sandbox hides those that the `carry` setting does not name."""
+        repository, root = self._snapshot.repository, assignment.project.root
+        self.installs |= {str(repository / path) for path in usual_places(root)}
+        patterns = assignment.invocations["head"].settings.carry
+        found = users_files(repository, root, self._tracked)
+        files = tuple(
+            path for path in found if not self._options.sandbox or is_carried(path, patterns, repository)
+        )
+        public = self.sides.example_values(assignment.example_file).values() if files else ()
+        self.secrets |= {value: name for value, name in secrets_in(repository, files) if value not in public}
+        # A `.env` alone may hold the development database, which its `.env.test` is there to overrule.
+        return replace(
+            assignment, variable_files=files, example_file=next(iter(files), assignment.example_file)
+        )
+
+    def prepare(
+        self, which: CheckoutId, assignment: Assignment, addresses: Mapping[str, str]
+    ) -> PreparedCheckout:
+        """Gives a checkout its own side's files and the project's packages. Raises SetupError.
+
+        `addresses` are the variables that point to its private servers.
+        """
         checkout, root, repository = self._checkout(which), assignment.project.root, self._snapshot.repository
         if not stays_inside(checkout.path / root, checkout.path):
             raise UnavailableError(f"On {which.code}, {root} is a link that leads out of the repository.")
         if patterns := assignment.invocations["head"].settings.carry:
-            tracked = self.sides.layouts["base"].tree.paths | self.sides.layouts["head"].tree.paths
-            carry(patterns, repository, checkout.path, tracked)
+            carry(patterns, repository, checkout.path, self._tracked)
+        if assignment.variable_files:
+            with disk_errors_explained():
+                copy_with(addresses, assignment.variable_files, repository, checkout.path)
         environment = self._attach(which.code, checkout, assignment)
         checkout.seal()
         # An install of the user's that appears later would be preferred, so its absence counts too.
@@ -73,6 +103,10 @@ class CheckoutStore:
         return plan_services(
             assignment.project, tree, settings, self._snapshot.repository, self._options.sandbox
         )
+
+    @cached_property
+    def _tracked(self) -> Set[str]:
+        return {*self.sides.layouts["base"].tree.paths, *self.sides.layouts["head"].tree.paths}
 
     def _checkout(self, which: CheckoutId) -> Checkout:
         if which in self._checkouts:

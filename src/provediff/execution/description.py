@@ -183,7 +183,7 @@ class Description:
             message.replace(attempt.checkout + "/", "./"),
             self._line(origin, attempt),
             folders,
-            self._assignment.invocations["head"].settings.carry,
+            (*self._assignment.invocations["head"].settings.carry, *self._assignment.variable_files),
         )
 
     def _refused_service(self, attempt: Attempt) -> str:

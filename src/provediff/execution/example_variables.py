@@ -21,13 +21,18 @@ def nearest_example_file(tree: Tree, root: str) -> str:
 
 def example_variables(tree: Tree, file: str) -> dict[str, str]:
     """Reads the values in an example file."""
+    return variables_in(read_text(tree, file))
+
+
+def variables_in(text: str) -> dict[str, str]:
+    """Reads the values in the text of a file of variables."""
     # Slow to import, and seldom needed.
     from dotenv.parser import parse_stream
     from dotenv.variables import parse_variables
 
     values: dict[str, str] = {}
     # Not `dotenv_values`, which fills references from our own variables: a sandbox must not see those.
-    for entry in parse_stream(io.StringIO(read_text(tree, file).replace("\0", ""))):
+    for entry in parse_stream(io.StringIO(text.replace("\0", ""))):
         if entry.key and entry.value is not None and "=" not in entry.key:
             values[entry.key] = "".join(part.resolve(values) for part in parse_variables(entry.value))
     # The runner chooses some, and an example's "development" would override its "test".

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from provediff.analysis.file_names import is_code
+from provediff.execution.carried_files import is_carried
 from provediff.model.tree import is_inside, join
 
 _SAYS_MISSING = re.compile(
@@ -36,7 +37,7 @@ class IgnoredFiles:
         `code` is the line that raised. Paths in the error may start at any of `folders`.
         """
         found = [*self._named_in(message, folders), *self._setting_variable(message, code, folders)]
-        return next((path for path in found if not self._is_carried(path, carried)), "")
+        return next((path for path in found if not is_carried(path, carried, self._top)), "")
 
     @cached_property
     def _paths(self) -> Sequence[str]:
@@ -78,7 +79,3 @@ class IgnoredFiles:
                 return set(_VARIABLE.findall(text.read(_MOST_READ))).difference(os.environ)
         except OSError:
             return set()
-
-    def _is_carried(self, path: str, patterns: Sequence[str]) -> bool:
-        matches = (match for pattern in patterns for match in self._top.glob(pattern))
-        return any((self._top / path).is_relative_to(match) for match in matches)

@@ -14,23 +14,23 @@ from msgspec.structs import replace
 from provediff.change import Checkout
 from provediff.change.files import disk_errors_explained
 from provediff.execution.attempt import Attempt, Job
+from provediff.execution.builds import Builds
+from provediff.execution.guards import Guards, for_builds
+from provediff.execution.overlay import Overlay
 from provediff.execution.progress_watch import ProgressWatch
 from provediff.execution.service_plan import ServicePlan
-from provediff.execution.setup_command import SETUP_FAILED, beside_setup
+from provediff.execution.setup_command import SETUP_FAILED, LastingSetup, beside_setup
 from provediff.formats.locations import places_in, strip_escapes
 from provediff.host.commands import execute, variables_for
-from provediff.host.confinement import confinement, write_guard
 from provediff.host.disk import DiskWatch
-from provediff.host.overlays import Overlays, folders_to_overlay, new_store
-from provediff.host.sandbox import LinkGuard, Sandbox
+from provediff.host.sandbox import Sandbox
 from provediff.host.warm import WarmProcess
 from provediff.model.assignment import Invocation
-from provediff.model.errors import UnavailableError
 from provediff.model.project import Environment, Plan, Project
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.search import MAILBOX
 from provediff.model.services import Migration
-from provediff.toolchains import all_conventions, ecosystem_named, runner_named
+from provediff.toolchains import conventions_of, ecosystem_named, runner_named
 
 if TYPE_CHECKING:
     from provediff.execution.service_lease import ServiceLease
@@ -56,28 +56,21 @@ class PreparedCheckout:
         self._project = project
         self._checkout = checkout
         self._sandboxed = sandboxed
-        self._repository = repository
         self._changed_source = changed_source
-        self._built: tuple[str, ...] | None = None  # the plan's build steps that the files are fresh for
-        self._environment_built = False
-        self._holds_a_probe = False
+        self._builds = Builds(environment)
         self._was_repaired = False
         self._warm: WarmProcess | None = None
         self._stays_cold = False
         self._warm_lock = threading.RLock()
-        self._overlaid = _overlaid(environment, repository, sandboxed)
-        self._overlay_store = ""
-        self._held = held or ExitStack()
-        self._shares_a_store = False
+        self._guards = Guards(checkout, environment, repository, sandboxed, held or ExitStack())
+        self._services = ServicePlan()
         self._lease: ServiceLease | None = None
+        self._setup = LastingSetup()
 
-    def provide(self, services: ServicePlan, must_migrate: bool) -> None:
+    def provide(self, services: ServicePlan, lease: "ServiceLease | None") -> None:
         """Gives its jobs private servers. They start with the first job, and end with `close`."""
-        self._shares_a_store = bool(services.shared)
-        if services.private:
-            from provediff.execution.service_lease import ServiceLease  # most projects need none
-
-            self._lease = ServiceLease(services, must_migrate)
+        self._services, self._lease = services, lease
+        self._guards.shares_a_store, self._guards.lease = bool(services.shared), lease
 
     def start(self, job: Job) -> Attempt:
         """Carries out a job. It is tried again, once, if the ecosystem could repair what made it fail."""
@@ -90,9 +83,9 @@ class PreparedCheckout:
         while True:
             if self._lease and (failed := self._lease.make_ready(partial(self._migrate, job))):
                 return _not_built(self._request(job.invocation.plan), failed, 0)
-            self._arrange(job)
+            job = self._beside_lasting_setup(job)
             with disk_errors_explained():
-                attempt = self._attempt(replace(job, is_over=is_over_or_full))
+                attempt = self._attempt_with_few_builds(replace(job, is_over=is_over_or_full))
             disk.review(attempt.messages())
             ecosystem = None if self._was_repaired else ecosystem_named(self._project.ecosystem)
             if not (ecosystem and ecosystem.repair(attempt.messages(), self._checkout.cache)):
@@ -102,14 +95,38 @@ class PreparedCheckout:
     def close(self) -> None:
         """Ends the warm process and the servers."""
         self._end_warm_process()
+        self.end_setup()
         if self._lease:
             self._lease.close()
+
+    def end_setup(self) -> None:
+        """Ends the `setup` command that was kept for probes."""
+        self._setup.end()
+
+    def _beside_lasting_setup(self, job: Job) -> Job:
+        """Gives the job without its `setup` command, if one that already runs will do."""
+        plan, settings = job.invocation.plan, job.invocation.settings
+        is_built = plan.build or self.environment.build or conventions_of(self._project.ecosystem).keeps
+        is_out_of_reach = job.confined or self._sandboxed or self._lease  # in a network of its own
+        if not settings.setup or not job.probing or is_built or is_out_of_reach:
+            self._setup.end()
+            return job
+        if is_new := self._setup.is_due:
+            self._arrange(replace(job, overlay=Overlay()))
+        source = filter(Path.is_file, (self._checkout.path / path for path in self._changed_source))
+        if not self._setup.ensure(
+            self._request(plan), settings, self._variables(job, None), source, job.is_over
+        ):
+            return job
+        if is_new:
+            self._checkout.seal()  # what it wrote has to outlast each probe
+        return replace(job, invocation=Invocation(plan, replace(settings, setup=None)), keeps_network=True)
 
     def _migrate(self, job: Job, migration: Migration) -> Output:
         """A side's own files are migrated, whatever the first job lays over them."""
         plain = Job(code=job.code, invocation=job.invocation, is_over=job.is_over, defaults=job.defaults)
         self._arrange(plain)
-        sandbox, folder = self._sandbox(plain), (self._checkout.path / migration.folder).as_posix()
+        sandbox, folder = self._guards.around(plain), (self._checkout.path / migration.folder).as_posix()
         limit = job.invocation.settings.timeout_sec
 
         def is_over(seconds: float) -> bool:
@@ -137,17 +154,29 @@ class PreparedCheckout:
             self._warm = None
 
     def _arrange(self, job: Job) -> None:
-        if self._checkout.arrange(job.overlay.borrowed, job.overlay.written):
-            self._built = None
-            self._environment_built &= not (job.probing or self._holds_a_probe)
-            self._holds_a_probe = False
-        self._holds_a_probe |= job.probing
+        self._builds.note_files(job, self._checkout.arrange(job.overlay.borrowed, job.overlay.written))
 
-    def _attempt(self, job: Job) -> Attempt:
-        plan = job.invocation.plan
-        if self._overlaid and (plan.build or self.environment.build) and not self._overlay_store:
-            self._overlay_store = self._held.enter_context(new_store(len(self._overlaid)))
-        sandbox = self._sandbox(job)
+    def _attempt_with_few_builds(self, job: Job) -> Attempt:
+        builds, plain = self._builds, replace(job, overlay=Overlay())
+        if not builds.is_worth_trying_without(job):
+            is_control = job.probing and not job.confined and job.overlay == plain.overlay
+            return self._attempt(job, builds=not (is_control and builds.is_plain(job)))
+        if not builds.is_plain(job):
+            self._arrange(plain)
+            self._build(plain, time.monotonic())
+        if not builds.is_plain(job):
+            return self._attempt(job)
+        if builds.settles(job, unbuilt := self._attempt(job, builds=False)):
+            return unbuilt
+        builds.compare(unbuilt, built := self._attempt(job))
+        return built
+
+    def _attempt(self, job: Job, builds: bool = True) -> Attempt:
+        self._arrange(job)
+        plan, started = job.invocation.plan, time.monotonic()
+        if builds and (failed := self._build(job, started)):
+            return _not_built(self._request(plan), failed, time.monotonic() - started)
+        sandbox = self._guards.around(job)
         variables = self._variables(job, sandbox)
         request = replace(
             self._request(plan),
@@ -166,24 +195,28 @@ class PreparedCheckout:
             self._stays_cold = process.is_unfit
             self._end_warm_process()
             self._checkout.arrange(job.overlay.borrowed, job.overlay.written)  # without what that try left
-        return self._run_cold(job, request, variables, sandbox)
+            started = time.monotonic()
+        return self._run_cold(job, request, variables, sandbox, started)
 
     def _run_cold(
-        self, job: Job, request: RunRequest, variables: Mapping[str, str], sandbox: Sandbox | None
+        self,
+        job: Job,
+        request: RunRequest,
+        variables: Mapping[str, str],
+        sandbox: Sandbox | None,
+        started: float,
     ) -> Attempt:
-        started, watch, settings = time.monotonic(), ProgressWatch(request), job.invocation.settings
+        watch, settings = ProgressWatch(request, self._services.lacks_a_server), job.invocation.settings
         if job.confined:  # what `setup` starts would be out of its reach
             settings = replace(settings, setup=None)
 
-        def start(command: Command, sandbox: Sandbox | None = sandbox) -> Output:
+        def start(command: Command) -> Output:
             def must_stop(_: float) -> bool:
                 gives_up = bool(command.reports) and (job.is_late() or watch.is_starved())
                 return gives_up or job.is_over(time.monotonic() - started)
 
             return execute(command, variables, must_stop, sandbox, job.probing)
 
-        if failed := self._build(request, lambda step: start(step, _for_builds(sandbox))):
-            return _not_built(request, failed, time.monotonic() - started)
         source = () if job.probing else self._changed_source
         built_over = self._checkout.rewritten(source)
         outputs: list[Output] = []
@@ -199,43 +232,31 @@ class PreparedCheckout:
             return replace(attempt, starved_of=watch.starved_of, idle_seconds=watch.idle_seconds())
         return attempt
 
-    def _build(self, request: RunRequest, start: Callable[[Command], Output]) -> Output | None:
+    def _build(self, job: Job, started: float) -> Output | None:
         """Gives the output of the step that failed, if one did."""
-        if self._built != request.plan.build:
-            for step in (*(() if self._environment_built else self.environment.build), *request.plan.build):
-                if (output := start(Command((step,), request.folder, shell=True))).exit_code != 0:
-                    return output
-            self._built, self._environment_built = request.plan.build, True
+        if not (steps := self._builds.due(job)):
+            return None
+        self._guards.keep_writes_to_packages()
+        sandbox, folder = self._guards.around(job), self._request(job.invocation.plan).folder
+        variables = self._variables(job, sandbox)
+
+        def is_over(_: float) -> bool:
+            return job.is_over(time.monotonic() - started)
+
+        self._builds.note_start()
+        for step in steps:
+            command = Command((step,), folder, shell=True)
+            if (
+                output := execute(command, variables, is_over, for_builds(sandbox), job.probing)
+            ).exit_code != 0:
+                return output
+        self._builds.note_success(job, self._checkout.keeps_all_written())
         return None
 
     def _request(self, plan: Plan) -> RunRequest:
         checkout = self._checkout
         path, scratch, cache = (each.as_posix() for each in (checkout.path, checkout.scratch, checkout.cache))
         return RunRequest(self._project, plan, self.environment, checkout.tree, path, scratch, cache)
-
-    def _sandbox(self, job: Job) -> Sandbox | None:
-        sandbox = self._sandbox_for_files(job)
-        if self._lease and self._lease.has_own_network:
-            return self._lease.within(sandbox or LinkGuard(all_conventions().sandbox, ()))
-        # Broken code must not reach the user's server, even if its tests then tell nothing.
-        return sandbox and replace(sandbox, is_cut_off=job.probing and self._shares_a_store)
-
-    def _sandbox_for_files(self, job: Job) -> Sandbox | None:
-        checkout, needs = self._checkout, all_conventions().sandbox
-        writable = tuple(map(str, (checkout.path, checkout.scratch, checkout.cache)))
-        overlays = Overlays(self._overlaid, self._overlay_store)
-        readable = (*self.environment.readable, *map(str, checkout.git_folders))
-        if job.confined:
-            writable += tuple(filter(None, [job.mailbox]))  # and no cache that the user's own runs trust
-            if confined := confinement(needs, writable, readable, overlays, not self._sandboxed):
-                return confined
-            raise UnavailableError("Made-up inputs cannot be confined here.")
-        if self._sandboxed:
-            return Sandbox(needs, writable, readable, overlays=overlays)
-        writable += self.environment.writable
-        if job.probing and (guard := write_guard(needs, writable, str(self._repository), overlays)):
-            return guard
-        return LinkGuard(needs, writable, overlays=overlays) if self._overlaid else None
 
     def _warm_process(
         self, invocation: Invocation, variables: Mapping[str, str], sandbox: Sandbox | None
@@ -250,21 +271,6 @@ class PreparedCheckout:
                 self._end_warm_process()
                 self._warm = WarmProcess(command, variables, sandbox)
             return self._warm
-
-
-def _overlaid(environment: Environment, repository: Path, sandboxed: bool) -> tuple[str, ...]:
-    """An overlay shows a folder too, so the sandbox gets none of what it hides."""
-    if not sandboxed:
-        return folders_to_overlay(environment.linked, repository)
-    shown = (each for each in environment.linked if any(map(Path(each).is_relative_to, environment.readable)))
-    return folders_to_overlay(shown)
-
-
-def _for_builds(sandbox: Sandbox | None) -> Sandbox | None:
-    """Tests may need what a build step downloads, or generates inside an installed package."""
-    return sandbox and replace(
-        sandbox, overlays=replace(sandbox.overlays, is_build=True), is_cut_off=False, relay=()
-    )
 
 
 def _run_warm(process: WarmProcess, request: RunRequest, is_over: Callable[[float], bool]) -> Attempt | None:

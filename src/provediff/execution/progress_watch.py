@@ -12,15 +12,17 @@ from provediff.model.run import RunRequest
 from provediff.toolchains import diagnostics_for
 from provediff.toolkit.diagnostics import service_at
 
-STARVED_SECONDS = 45.0
-_LOOK_EVERY_SECONDS = 2
+STARVED_SECONDS = 45.0  # the tests may be starting the server themselves
+_STARVED_OF_A_MISSING_SERVER = 3.0
+_LOOK_EVERY_SECONDS = 1
 _MOST_BYTES_A_LOOK = 8 << 20
 
 
 class ProgressWatch:
     """Reads the events that a runner's processes write, as they come."""
 
-    def __init__(self, request: RunRequest) -> None:
+    def __init__(self, request: RunRequest, lacks_a_server: bool = False) -> None:
+        self._patience = _STARVED_OF_A_MISSING_SERVER if lacks_a_server else STARVED_SECONDS
         folder, name = os.path.split(events_pattern(request))
         self._pattern = os.path.join(glob.escape(folder), name)
         self._diagnostics = diagnostics_for(request.plan.runner)
@@ -33,7 +35,7 @@ class ProgressWatch:
         """Says whether a well-known server refused a connection, and no test has passed for long since."""
         if time.monotonic() - self._looked >= _LOOK_EVERY_SECONDS:
             self._look()
-            if self._refusal and self._looked - self._refusal[0] >= STARVED_SECONDS:
+            if self._refusal and self._looked - self._refusal[0] >= self._patience:
                 self.starved_of = self._refusal[1]
         return bool(self.starved_of)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from provediff.execution.carried_files import carried_state
 from provediff.execution.sides import Sides
 from provediff.host.memo import recall, remember
 from provediff.model.assignment import Assignment
@@ -64,6 +65,7 @@ class RunCache:
             assignment.project,
             assignment.invocations[scenario.tests],
             self._options.sandbox,
+            carried_state(assignment.invocations["head"].settings.carry, Path(self._repository)),
             scenario.selection,
         ]
 

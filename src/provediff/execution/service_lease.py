@@ -1,22 +1,20 @@
 """The private servers of one checkout."""
 
-import json
 import socket
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from provediff.execution.service_plan import ServicePlan
-from provediff.host.process import OUR_INTERPRETER, Process
 from provediff.host.sandbox import Sandbox, why_unavailable
 from provediff.host.servers import SERVERS
-from provediff.model.injected import injected
+from provediff.host.servers.containers import CONTAINERS
+from provediff.host.servers.relaying import relay_command, start_relay
+from provediff.host.servers.server import Server
 from provediff.model.run import Output
-from provediff.model.services import PORT, Migration
-
-_RELAY_SECONDS = 10
+from provediff.model.services import PORT, Engine, Migration, Service
 
 
 class ServiceLease:
@@ -31,7 +29,7 @@ class ServiceLease:
         self.has_own_network = not why_unavailable()
         self._migration, self._must_migrate = plan.migration, must_migrate
         self._held = ExitStack()
-        self._servers = [SERVERS[service.kind](service, program) for service, program in plan.private]
+        self._servers = [_server(service, starter) for service, starter in plan.private]
         for server in self._servers:
             self._held.callback(server.close)
         self._ports = [
@@ -56,7 +54,12 @@ class ServiceLease:
     def within(self, sandbox: Sandbox) -> Sandbox:
         """Gives the sandbox a network in which the servers answer."""
         sockets = tuple(str(server.socket.parent) for server in self._servers)
-        return replace(sandbox, readable=(*sandbox.readable, *sockets), is_cut_off=True, relay=self._relay())
+        return replace(
+            sandbox,
+            readable=(*sandbox.readable, *sockets),
+            is_cut_off=True,
+            relay=relay_command(self._routes()),
+        )
 
     def make_ready(self, migrate: Callable[[Migration], Output]) -> Output | None:
         """Starts or resets the servers. Gives the output of a failed migration. Raises ServerError."""
@@ -67,7 +70,7 @@ class ServiceLease:
         for server in self._servers:
             server.start()
         if not self.has_own_network:
-            self._start_relay()
+            self._held.callback(start_relay(self._routes()).stop)
         if self._migration and (output := migrate(self._migration)).exit_code != 0 and self._must_migrate:
             self._failure = output
         for server in self._servers:
@@ -79,17 +82,15 @@ class ServiceLease:
         """Ends the servers."""
         self._held.close()
 
-    def _relay(self) -> tuple[str, ...]:
+    def _routes(self) -> dict[str, str]:
         pairs = zip(self._servers, self._ports, strict=True)
-        routes = {port: str(server.socket) for server, ports in pairs for port in ports}
-        script = injected("provediff.execution", "relay.py").decode()
-        return OUR_INTERPRETER, "-I", "-S", "-c", script, json.dumps(routes)
+        return {str(port): str(server.socket) for server, ports in pairs for port in ports}
 
-    def _start_relay(self) -> None:
-        relay = Process(self._relay(), "/", {})
-        self._held.callback(relay.stop)
-        while not relay.printed().strip() and relay.seconds < _RELAY_SECONDS:
-            time.sleep(0.01)
+
+def _server(service: Service, starter: Path | Engine) -> Server:
+    if isinstance(starter, Engine):
+        return CONTAINERS[service.kind](service, Path(starter.program))
+    return SERVERS[service.kind](service, starter)
 
 
 def _free_port() -> int:

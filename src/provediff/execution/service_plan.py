@@ -1,7 +1,9 @@
 """Decides which servers a project's checkouts get, and what is left to share with the user."""
 
+import contextlib
 import os
 import re
+import socket
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -9,30 +11,31 @@ from pathlib import Path
 from msgspec import Struct
 
 from provediff.analysis.services import find_migration, find_services
-from provediff.execution.example_variables import example_variables, nearest_example_file
-from provediff.host.named_files import read_start
+from provediff.execution.example_variables import example_variables, nearest_example_file, variables_in
+from provediff.execution.variable_files import read_users_file, users_files, usual_places
 from provediff.host.sandbox import why_unavailable
 from provediff.model.project import Project
-from provediff.model.services import TITLES, Migration, Service
+from provediff.model.services import TITLES, Engine, Migration, Service
 from provediff.model.settings import Settings
-from provediff.model.tree import MemoryTree, Tree, join
+from provediff.model.tree import Tree
 
-_VARIABLE_FILES = (".env.test.local", ".env.test", ".env.local", ".env")
-_LARGEST_FILE = 1 << 20
+_CONNECT_SECONDS = 1
 _DATABASE_FILE = re.compile(r"(?:sqlite[\w+]*://|file:)?(/.*\.(?:db|sqlite3?))(?:\?.*)?")
 
 
 class ServicePlan(Struct, frozen=True):
     """What one side's checkouts get."""
 
-    private: tuple[tuple[Service, Path], ...] = ()  # each with its server's program
+    private: tuple[tuple[Service, Path | Engine], ...] = ()  # each with what starts its server
     migration: Migration | None = None
     shared: tuple[str, ...] = ()  # for people: each store of the user's that tests may use, and why
+    lacks_a_server: bool = False  # one that the project has a client for answers nowhere that we know of
 
     def summary(self) -> Iterator[str]:
         """Says what was found, and what is done about it."""
-        for service, _ in self.private:
-            yield f"a private {TITLES[service.kind]} for each checkout (found by {service.found_by})"
+        for service, starter in self.private:
+            how = f", from the image {service.image}" if isinstance(starter, Engine) else ""
+            yield f"a private {TITLES[service.kind]} for each checkout{how} (found by {service.found_by})"
         if self.migration:
             yield f"migrated with `{self.migration.command}`"
         yield from (f"runs take turns on {each}" for each in self.shared)
@@ -44,35 +47,48 @@ def plan_services(
     """Finds what the tests need. A sandbox hides all of the user's, so then nothing is shared."""
     users = {} if is_sandboxed else os.environ
     sources = _variables(project, tree, None if is_sandboxed else repository)
-    private, shared = [], list(_database_files(users))
+    own_files = () if is_sandboxed else users_files(repository, project.root, tree.paths)
+    named = (users, *(variables_in(read_users_file(repository, path)) for path in own_files))
+    shared = list(dict.fromkeys(each for variables in named for each in _database_files(variables)))
+    private, lacks_a_server = [], False
     for service in find_services(project, tree, settings, chain([users], sources)):
-        from provediff.host.servers import SERVERS  # most projects need none
-
-        yours = f"your own {TITLES[service.kind]}"
-        if not (program := SERVERS[service.kind].find()):
-            shared.append(f"{yours}, since no server program for it is installed")
-        elif why_unavailable() and not service.can_be_moved:
-            shared.append(
-                f"{yours}, since no variable holds its address, and {why_unavailable()} for a private one"
-            )
-        else:
-            private.append((service, program))
+        starter = _starter(service, is_sandboxed)
+        if starter and (service.can_be_moved or not why_unavailable()):
+            private.append((service, starter))
+            continue
+        why = f"no variable holds its address, and {why_unavailable()} for a private one"
+        why = why if starter else "no server program for it is installed"
+        if is_sandboxed or not any(map(_answers, service.ports)):
+            lacks_a_server, why = True, f"{why}. Nothing answers at localhost:{service.ports[0]}"
+        shared.append(f"your own {TITLES[service.kind]}, since {why}")
     has_tables = any(service.kind != "redis" for service, _ in private)
     # A migration must never reach a database of the user's.
     is_safe = has_tables and not (shared and why_unavailable())
     migration = find_migration(project, tree, settings) if is_safe else None
-    return ServicePlan(tuple(private), migration, () if is_sandboxed else tuple(shared))
+    return ServicePlan(tuple(private), migration, () if is_sandboxed else tuple(shared), lacks_a_server)
+
+
+def _starter(service: Service, is_sandboxed: bool) -> Path | Engine | None:
+    """An image is the repository's choice, and would run outside the sandbox."""
+    from provediff.host.servers import SERVERS  # most projects need none
+    from provediff.host.servers.containers import find_engine
+
+    return SERVERS[service.kind].find() or (find_engine() if service.image and not is_sandboxed else None)
+
+
+def _answers(port: int) -> bool:
+    with contextlib.suppress(OSError), socket.create_connection(("localhost", port), _CONNECT_SECONDS):
+        return True
+    return False
 
 
 def _variables(project: Project, tree: Tree, repository: Path | None) -> Iterator[Mapping[str, str]]:
     """The project's files of variables, the user's ignored ones among them, and then its example."""
-    for path in (
-        join(folder, name) for folder in dict.fromkeys((project.root, "")) for name in _VARIABLE_FILES
-    ):
+    for path in usual_places(project.root):
         if path in tree.paths:
             yield example_variables(tree, path)
         elif repository and (repository / path).is_file():
-            yield example_variables(MemoryTree({path: read_start(repository / path, _LARGEST_FILE)}), path)
+            yield variables_in(read_users_file(repository, path))
     if example := nearest_example_file(tree, project.root):
         yield example_variables(tree, example)
 

@@ -5,11 +5,13 @@ import threading
 import time
 from collections.abc import Mapping
 from functools import cache, partial
+from pathlib import Path
 
 from provediff.analysis.layout import Layout
-from provediff.execution.example_variables import example_variables
+from provediff.execution.example_variables import example_variables, variables_in
 from provediff.execution.ignored_files import IgnoredFiles
 from provediff.execution.overlay import Overlay, crossing
+from provediff.execution.variable_files import read_users_file
 from provediff.model.analysis import Analysis
 from provediff.model.change import Change, Side
 from provediff.model.scenario import OutOfTimeError
@@ -29,11 +31,13 @@ class Sides:
         layouts: Mapping[Side, Layout],
         ignored: IgnoredFiles | None = None,
         deadline: float = math.inf,
+        repository: Path = Path(),
     ) -> None:
         """`deadline` is on the monotonic clock."""
         self.deadline = deadline
         self.late_at = deadline - min((deadline - time.monotonic()) * _RESERVED_SHARE, _MOST_RESERVED_SECONDS)
         self.change = change
+        self._repository = repository
         self.analysis = analysis
         self.layouts = layouts
         self.ignored = ignored
@@ -57,8 +61,10 @@ class Sides:
             raise OutOfTimeError
 
     def example_values(self, file: str) -> dict[str, str]:
-        """Reads the variables in head's example file. With no file there are none."""
-        return example_variables(self.layouts["head"].tree, file) if file else {}
+        """Reads the variables in a file of head's, or else of the user's. With no file there are none."""
+        if file in (tree := self.layouts["head"].tree).paths:
+            return example_variables(tree, file)
+        return variables_in(read_users_file(self._repository, file)) if file else {}
 
     def new_imports(self, root: str) -> dict[str, str]:
         """Gives the third-party modules that a project newly imports, each with a file that does."""

@@ -1,11 +1,17 @@
 """Where provediff keeps its own files."""
 
+import contextlib
 import os
+import re
+import shutil
 import stat
 import tempfile
+import time
 from pathlib import Path
 
 from provediff.model.errors import ProvediffError
+
+_LONGEST_RUN_SECONDS = 6 * 3600
 
 
 def cache_folder() -> Path:
@@ -29,3 +35,17 @@ def work_folder() -> Path:
     if not stat.S_ISDIR(status.st_mode) or user not in (None, status.st_uid):
         raise ProvediffError(f"{folder} is not a folder of your own.", "Remove it, or set TMPDIR.")
     return folder
+
+
+def short_lived_folder() -> "tempfile.TemporaryDirectory[str]":
+    """Makes a folder whose path is short enough for a socket, and deletes those left by killed runs."""
+    import psutil  # slow, and a reused receipt needs none
+
+    for left in Path("/tmp").glob("pd-*-*"):
+        owner = re.fullmatch(r"pd-([0-9]{1,9})-\w{8}", left.name)
+        # A process in another container may share this folder, and its id means nothing here.
+        with contextlib.suppress(OSError):
+            is_old = time.time() - left.lstat().st_mtime > _LONGEST_RUN_SECONDS
+            if owner and is_old and not psutil.pid_exists(int(owner[1])):
+                shutil.rmtree(left, ignore_errors=True)
+    return tempfile.TemporaryDirectory(prefix=f"pd-{os.getpid()}-", dir="/tmp", ignore_cleanup_errors=True)

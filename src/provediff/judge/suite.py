@@ -18,7 +18,7 @@ _ENDINGS = {
 }
 _NEAREST_RAN = "The tests nearest the change ran."
 _CAVEATS = {
-    "example-variables": "Your real variables: the tests only ran with the example values in {detail}.",
+    "example-variables": "The tests without {detail}: they only ran with its values as variables.",
     "failed-once": "The suite failed once with no test to blame, and not when rerun: {detail}",
     "hung": "The tests after the one that hung: the suite was stopped at {limit}.",
     "shared-store": "Each side on a database of its own: the runs took turns on {detail}.",

@@ -37,7 +37,8 @@ class Assignment(Struct, frozen=True):
     test_files: tuple[str, ...] = ()  # all of head's that the import graph knows, in any project
     possible_tests: tuple[str, ...] = ()  # files in which we see no test, but that its runner may collect
     changed_migrations: tuple[str, ...] = ()  # files that its runner does not apply by itself
-    example_file: str = ""  # that holds example values for its variables
+    example_file: str = ""  # that holds values for its variables: the user's own, or else the examples
+    variable_files: tuple[str, ...] = ()  # the user's untracked `.env` files, which checkouts get copies of
     is_known_too_long: bool = False  # its suite did not fit its time limit in a recent verification
     affected: tuple[str, ...] = ()  # for `quick`: files of the suite that any changed file can reach
 

@@ -12,6 +12,7 @@ TITLES: dict[ServiceKind, str] = {
     "mongodb": "MongoDB",
 }
 USUAL_PORTS: dict[ServiceKind, int] = {"postgres": 5432, "mysql": 3306, "redis": 6379, "mongodb": 27017}
+PASSWORD = "provediff"  # of every user of our SQL servers, since the real one must stay out of test output
 PORT = "{port}"  # in a variable's value, where the server's port goes
 
 
@@ -24,11 +25,18 @@ class Service(Struct, frozen=True):
     users: tuple[str, ...] = ()
     databases: tuple[str, ...] = ()
     variables: dict[str, str] = {}  # the project's own, pointing to loopback and with no secret left in them
+    image: str = ""  # of its container, in a compose file or a workflow
 
     @property
     def can_be_moved(self) -> bool:
         """Whether a variable tells the project its port."""
         return any(PORT in value for value in self.variables.values())
+
+
+class Engine(Struct, frozen=True):
+    """Docker or Podman, found to be working."""
+
+    program: str
 
 
 class Migration(Struct, frozen=True):

@@ -45,5 +45,5 @@ class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
 
     @property
     def is_self_contained(self) -> bool:
-        """Whether the tree and its packages decide the results. If not, none is reused."""
-        return not (self.carry or self.setup or self.command)
+        """Whether the tree, its packages and the carried files decide the results. If not, none is reused."""
+        return not (self.setup or self.command)

@@ -37,6 +37,7 @@ from provediff.pipeline.keying import with_keys
 from provediff.pipeline.planning import Work, plan_work
 from provediff.pipeline.policy import Policy
 from provediff.pipeline.record import ProjectLog, Record, reader_of, with_projects
+from provediff.pipeline.secrets import without_secrets
 
 
 class Verification(Struct, frozen=True):
@@ -58,7 +59,9 @@ def run_stages(
     work = plan_work(snapshot.change, trees, policy, options.quick)
     work = replace(work, evidence=replace(work.evidence, claims_refactor=options.refactor))
     ignored = IgnoredFiles(snapshot.repository, snapshot.ignored_paths)
-    sides = Sides(snapshot.change, work.evidence.analysis, work.layouts, ignored, deadline)
+    sides = Sides(
+        snapshot.change, work.evidence.analysis, work.layouts, ignored, deadline, snapshot.repository
+    )
     with closing(CheckoutStore(snapshot, sides, options, progress)) as store:
         cache = RunCache(snapshot.repository, sides, options, store.installs)
 
@@ -67,7 +70,10 @@ def run_stages(
             with closing(CheckoutPool(store, assignment)) as pool:
                 yield ProjectExecutor(assignment, sides, pool, cache, ConfinedRuns(assignment, pool, sides))
 
-        assignments = (replace(a, is_known_too_long=cache.is_known_too_long(a)) for a in work.assignments)
+        assignments = (
+            replace(store.with_variable_files(each), is_known_too_long=cache.is_known_too_long(each))
+            for each in work.assignments
+        )
         work = replace(work, assignments=tuple(assignments))
         record, evidence = run_experiments(work, options.probes, executor_for, progress, stopwatch)
     receipt = judge(evidence, options.output_tail)
@@ -75,7 +81,7 @@ def run_stages(
     refuse_failure_at_stand_in(evidence, receipt)
     if needed := files_that_may_sway(evidence, trees, receipt.verdict):
         raise missing_content(needed, ", which the tests may need")
-    receipt = with_keys(receipt, evidence, trees)
+    receipt = without_secrets(with_keys(receipt, evidence, trees), store.secrets)
     return Verification(receipt, record, all(map(is_steady, evidence.projects)), frozenset(store.installs))
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from provediff.change import Snapshot, open_snapshot
 from provediff.change.commits import acceptances_in
 from provediff.change.listing import list_change
+from provediff.execution.carried_files import carried_state
 from provediff.host.memo import recall, remember
 from provediff.host.sandbox import require_sandbox
 from provediff.model.change import FileDiff
@@ -45,6 +46,7 @@ def verify_change(
         options = replace(options, refactor=options.refactor or claim_refactor(snapshot.subjects()))
         asked = (options.quick, options.probes, options.sandbox, options.output_tail, options.refactor)
         key = [str(snapshot.repository), replace(snapshot.change, files=()), policy, asked]
+        key += [carried_state(policy.settings["head"].carry, snapshot.repository)]
         is_self_contained = all(settings.is_self_contained for settings in policy.settings.values())
         if options.may_reuse and is_self_contained and (earlier := recall(key, Receipt)):
             receipt = replace(earlier, reused=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import basename
 
 from provediff.analysis.services.addresses import Addresses
-from provediff.analysis.services.declared import declared_variables, published_ports
+from provediff.analysis.services.declared import declared_variables, image_of, published_ports
 from provediff.model.project import Project
 from provediff.model.services import Migration, Service, ServiceKind
 from provediff.model.settings import Settings
@@ -37,7 +37,8 @@ def find_services(
     for file in sorted(files, key=lambda path: path.count("/"))[:_MOST_SETTINGS_FILES]:
         addresses.read_source(read_text(tree, file))
     return [
-        addresses.service(kind, found_by, published_ports(tree, kind)) for kind, found_by in kinds.items()
+        addresses.service(kind, found_by, published_ports(tree, kind), image_of(tree, kind))
+        for kind, found_by in kinds.items()
     ]
 
 
@@ -50,8 +51,10 @@ def _declared_clients(project: Project, tree: Tree) -> Iterator[tuple[ServiceKin
     names = sorted(
         x for x in shallow if any(re.fullmatch(signs.manifests, each) for each in (x, basename(x)))
     )
-    for name in reversed(names):
-        text = read_text(tree, join(project.root, name))
+    texts = {name: read_text(tree, join(project.root, name)) for name in reversed(names)}
+    if any("testcontainers" in text for text in texts.values()):
+        return  # its tests start servers of their own, which a private network would hide from them
+    for name, text in texts.items():
         for kind, pattern in signs.drivers.items():
             if found := re.search(pattern, text):
                 yield kind, f"{found[found.lastindex or 0]} in {name}"

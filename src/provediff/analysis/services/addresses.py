@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
-from provediff.model.services import PORT, USUAL_PORTS, Service, ServiceKind
+from provediff.model.services import PASSWORD, PORT, USUAL_PORTS, Service, ServiceKind
 
 _LOOPBACK = "127.0.0.1"
-_PASSWORD = "provediff"  # our SQL servers take any, and the user's must stay out of what tests print
 _SQL: tuple[ServiceKind, ...] = ("postgres", "mysql")
 _SPELLINGS: dict[ServiceKind, str] = {
     "postgres": r"postgres(?:ql)?|postgis|pg",
@@ -57,14 +56,14 @@ class Addresses:
             for key, quoted, bare in _WRITTEN_PART.findall(text):
                 self._note(self._sql, _PARTS.get(key.lower(), key.lower()), quoted or bare)
 
-    def service(self, kind: ServiceKind, found_by: str, published: Iterable[int]) -> Service:
+    def service(self, kind: ServiceKind, found_by: str, published: Iterable[int], image: str = "") -> Service:
         """Gives all that is known of one kind."""
         written = (int(each) for each in self._found[kind, "port"] if re.fullmatch(r"[0-9]{1,5}", each))
         ports = dict.fromkeys(
             each for each in (USUAL_PORTS[kind], *written, *published) if 0 < each < 1 << 16
         )
         users, databases = tuple(self._found[kind, "user"]), tuple(self._found[kind, "database"])
-        return Service(kind, found_by, tuple(ports), users, databases, self._variables[kind])
+        return Service(kind, found_by, tuple(ports), users, databases, self._variables[kind], image)
 
     def _kind(self, word: str) -> ServiceKind | None:
         return next((kind for kind in self._kinds if re.fullmatch(_SPELLINGS[kind], word.lower())), None)
@@ -80,7 +79,7 @@ class Addresses:
             self._note(kind, part, url[part])
         # Our servers have no TLS, and only the SQL ones know users.
         scheme = url["scheme"].replace("rediss", "redis") + (url["driver"] or "").removesuffix("+srv")
-        login = f"{url['user']}:{_PASSWORD}@" if url["user"] and kind in _SQL else ""
+        login = f"{url['user']}:{PASSWORD}@" if url["user"] and kind in _SQL else ""
         path = f"/{url['database']}" if url["database"] else ""
         options = [each for each in (url["query"] or "").split("&") if re.match("(schema|charset)=", each)]
         return kind, f"{scheme}://{login}{_LOOPBACK}:{PORT}{path}" + "?" * bool(options) + "&".join(options)
@@ -93,5 +92,5 @@ class Addresses:
         part = _PARTS.get(found["part"].lower(), found["part"].lower())
         if part in ("port", "user", "database"):
             self._note(kind, part, value)
-        secret = _PASSWORD if kind in _SQL else ""
+        secret = PASSWORD if kind in _SQL else ""
         return kind, {"host": _LOOPBACK, "port": PORT, "password": secret}.get(part, value)

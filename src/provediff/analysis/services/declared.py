@@ -10,6 +10,7 @@ from provediff.model.tree import Tree, read_text
 
 _COMPOSE = re.compile(r"([^/]+/)?[\w.-]*compose[\w.-]*\.ya?ml")
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_WITH_DEFAULT = re.compile(r"\$\{\w+:?-([^}]*)\}")
 _IMAGES: dict[ServiceKind, str] = {
     "postgres": "postgres|postgis|pgvector|timescale",
     "mysql": "mysql|mariadb",
@@ -27,6 +28,13 @@ def published_ports(tree: Tree, kind: ServiceKind) -> list[int]:
         for port in items(container.get("ports"))
         if (found := re.search(rf"(\d+)\}}?:{USUAL_PORTS[kind]}\b", str(port)))
     ]
+
+
+def image_of(tree: Tree, kind: ServiceKind) -> str:
+    """Gives the first image of a server of this kind that the project names, if any."""
+    named = (_WITH_DEFAULT.sub(r"\1", str(container.get("image"))) for container in _containers(tree))
+    pattern = rf"(\w[\w.:-]*/)*({_IMAGES[kind]})(db|-stack-server)?(:[\w.-]+)?(@sha256:\w+)?"
+    return next((image for image in named if re.fullmatch(pattern, image)), "")
 
 
 def declared_variables(tree: Tree) -> Iterator[dict[str, str]]:

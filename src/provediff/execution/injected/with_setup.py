@@ -1,6 +1,7 @@
 """Starts the `setup` command, waits until it is ready, and runs a test command beside it.
 
 One process does both so that they share a sandbox. Whoever started it ends the whole tree afterwards.
+With no test command, it says that `setup` is ready, and waits to be ended.
 """
 
 import json
@@ -40,6 +41,9 @@ def main() -> int:
     if trouble := wait_until_ready(setup, job["log"], job["pattern"], job["seconds"]):
         sys.stderr.write(f"{printed(job['log'])[-2000:]}\nerror: the setup command {trouble}\n")
         return SETUP_FAILED
+    if not job["argv"]:
+        print("ready", flush=True)
+        return len(sys.stdin.read())
     program, *words = job["argv"]
     if job["shell"]:
         return subprocess.call(program, shell=True)

@@ -68,9 +68,12 @@ class Postgres(Server):
             self._position = self._ask(*drops, *copies, _POSITION)[-1]
 
     def _ask(self, *statements: str) -> list[str]:
-        address = ("-h", str(self.socket.parent), "-U", _OWNER, "-d", "template1")
+        options = ("-XAqt", "-v", "ON_ERROR_STOP=1", "-U", _OWNER, "-d", "template1")
         words = (word for each in statements or ("",) for word in ("-c", each))
-        return self.run([self._tool("psql"), "-XAqt", "-v", "ON_ERROR_STOP=1", *address, *words]).splitlines()
+        return self.run([*self._client(), *options, *words]).splitlines()
+
+    def _client(self) -> Sequence[str]:
+        return self._tool("psql"), f"--host={self.socket.parent}"
 
     def _tool(self, name: str) -> str:
         return str(self.program.resolve().with_name(name))

@@ -5,7 +5,6 @@ import glob
 import os
 import shutil
 import socket
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from provediff.host import process
+from provediff.host.folders import short_lived_folder
 from provediff.host.sandbox import Sandbox, why_unavailable
 from provediff.model.errors import ServerError
 from provediff.model.services import TITLES, Service
@@ -39,10 +39,7 @@ class Server(ABC):
     def __init__(self, service: Service, program: Path) -> None:
         self.service = service
         self.program = program
-        # Not under TMPDIR, which can be too long for a socket's path.
-        self._folder = tempfile.TemporaryDirectory(
-            prefix="provediff-", dir="/tmp", ignore_cleanup_errors=True
-        )
+        self._folder = short_lived_folder()
         self.folder = Path(self._folder.name).resolve()
         self.data, self.socket = self.folder / "data", self.folder / "sockets" / self.socket_name
         self._process: process.Process | None = None

@@ -1,6 +1,6 @@
-"""Passes connections to ports on loopback on to Unix sockets, and meanwhile becomes a command.
+"""Passes connections on between ports on loopback and Unix sockets, and meanwhile becomes a command.
 
-Its first argument is a JSON object with a socket's path for each port. The others, if any, are the command.
+Its first argument is a JSON object that maps each port or path to another. Any others are the command.
 """
 
 from __future__ import annotations
@@ -12,19 +12,27 @@ import selectors
 import socket
 import sys
 import threading
+from typing import Any
 
 NOT_FOUND = 127
 
 
 def listen(routes: dict[str, str]) -> selectors.BaseSelector:
-    """Opens each port for IPv4 and IPv6, since `localhost` can mean either."""
+    """Opens each port or path."""
     listeners = selectors.DefaultSelector()
-    for port, path in routes.items():
-        for family, host in ((socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1")):
+    for source, target in routes.items():
+        for family, address in addresses(source):
             with contextlib.suppress(OSError):
-                listener = socket.create_server((host, int(port)), family=family, backlog=512)
-                listeners.register(listener, selectors.EVENT_READ, (listener, path))
+                listener = socket.create_server(address, family=family, backlog=512)
+                listeners.register(listener, selectors.EVENT_READ, (listener, target))
     return listeners
+
+
+def addresses(place: str) -> list[tuple[int, Any]]:
+    """Gives a port for both IPv4 and IPv6, since `localhost` can mean either."""
+    if not place.isdigit():
+        return [(socket.AF_UNIX, place)]
+    return [(socket.AF_INET, ("127.0.0.1", int(place))), (socket.AF_INET6, ("::1", int(place)))]
 
 
 def serve(listeners: selectors.BaseSelector) -> None:
@@ -37,11 +45,12 @@ def serve(listeners: selectors.BaseSelector) -> None:
                 ).start()
 
 
-def connect(client: socket.socket, path: str) -> None:
+def connect(client: socket.socket, target: str) -> None:
     """Joins a client with its server until both have finished."""
-    with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
-        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server.connect(path)
+    family, address = addresses(target)[0]
+    with contextlib.suppress(OSError), client, socket.socket(family) as server:
+        (client if family == socket.AF_UNIX else server).setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server.connect(address)
         answers = threading.Thread(target=pump, args=(server, client), daemon=True)
         answers.start()
         pump(client, server)
