@@ -83,9 +83,20 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path || steps.other-python.outputs.python-path }}
       run: |
         folder=$(mktemp -d "$RUNNER_TEMP/provediff.XXXXXX")
+        # In a container, setup-python's interpreter does not find its own library.
+        library=
+        "$PYTHON" -I -c '' 2>/dev/null || library="$(dirname "$PYTHON")/../lib"
+        [[ -z $library ]] || export LD_LIBRARY_PATH="$library${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$folder/venv"
         python="$folder/venv/bin/python"
         [[ -e $python ]] || python="$folder/venv/Scripts/python.exe"
+        if [[ $library ]]; then
+          printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$LD_LIBRARY_PATH" "$python" > "$folder/python"
+          python="$folder/python"
+          chmod +x "$python"
+        fi
+        # There the job is also root, and git refuses a workspace that another user owns.
+        [[ -O $GITHUB_WORKSPACE ]] || git config --global --add safe.directory "$GITHUB_WORKSPACE"
         "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         printf 'python=%s\nfolder=%s\n' "$python" "$folder" >> "$GITHUB_OUTPUT"
 

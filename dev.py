@@ -22,15 +22,15 @@ OLDEST_PYTHON = (3, 11)
 TASKS = {"demo": ["-m", "provediff", "demo"], "test": ["-m", "pytest", "-n", "auto"], "setup": None}
 
 
-def set_up():
+def set_up(extras):
     # The install is editable and holds absolute paths, so a moved checkout needs another.
-    wanted = hashlib.sha256(os.fsencode(TOP) + (TOP / "pyproject.toml").read_bytes()).hexdigest()
-    if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
+    wanted = hashlib.sha256(os.fsencode(TOP) + (TOP / "pyproject.toml").read_bytes()).hexdigest() + extras
+    if PYTHON.exists() and STAMP.exists() and STAMP.read_text().startswith(wanted):
         return
     print("Setting up .venv", file=sys.stderr)
     if not PYTHON.exists():
         step([sys.executable, "-m", "venv", "--clear", "--without-pip", VENV], "create .venv")
-    step([*installer(), "--quiet", "-e", ".[dev]"], "install the packages")
+    step([*installer(), "--quiet", "-e", f".{extras}"], "install the packages")
     STAMP.write_text(wanted)
 
 
@@ -66,7 +66,7 @@ def main(task="", *arguments):
         return 0 if task in ("-h", "--help") else 2
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"provediff needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
-    set_up()
+    set_up("" if task == "demo" else "[dev]")
     if TASKS[task] is None:
         return 0
     command = [str(PYTHON), *TASKS[task], *arguments]

@@ -18,7 +18,8 @@ ALLOWED = {
     "pipeline/settings.py": {"pyproject.toml"},
     "cli/exits.py": {"python"},
     "execution/setup_command.py": {".py", "setup.py"},
-    "execution/service_lease.py": {".py"},
+    "host/servers/relaying.py": {".py"},
+    "host/servers/containers.py": {"docker", ".sql"},  # as an engine for servers
     "host/servers/postgres.py": {".s"},  # in the name of its socket
     "host/landlock.py": {".py"},
     "hooks/agents/opencode.py": {".js", ".mjs"},

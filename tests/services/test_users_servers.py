@@ -116,12 +116,11 @@ def test_broken_code_does_not_reach_a_server_that_we_know_nothing_of(tmp_path):
 
 def test_a_missing_server_is_named_while_its_client_still_retries(tmp_path, monkeypatch):
     monkeypatch.setattr(SERVERS["redis"], "names", ())
-    monkeypatch.setattr("provediff.execution.progress_watch.STARVED_SECONDS", 10_000)
     retrying = (
         "import socket, time\nwhile True:\n    try:\n        socket.create_connection(('127.0.0.1', 6379))\n"
         "    except OSError:\n        time.sleep(0.1)"
     )
-    library = Library(tmp_path, {"provediff.toml": 'services = ["redis"]\ntimeoutSec = 200'})
+    library = Library(tmp_path, {"provediff.toml": 'services = ["redis"]\ntimeoutSec = 30'})
     library.fix().add_test("queue", *retrying.splitlines())
     receipt = library.verify(sandbox=True)
     assert receipt.verdict == "warn" and "Redis" in provediff.to_json(receipt)

@@ -6,13 +6,15 @@ work folder/<repository's hash>/
                     and an empty file that names the marks of its processes
     00/<name>/      a checkout
     00-own/         its scratch and cache folders, and our record of its files
-    00.lock, 00.owner
+    00.lock, 00.owner, 00.made
 """
 
 import contextlib
 import hashlib
 import os
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -28,6 +30,7 @@ from provediff.model.errors import ProvediffError
 
 MAX_REPOSITORIES = 6
 MAX_WARM_SLOTS = 8  # for each repository; more exist only while they are in use
+_DAYS_KEPT_WHOLE = 2 if sys.platform == "darwin" else 9  # macOS deletes after three days, systemd after ten
 _NAMES = [f"{number:02}" for number in range(100)]
 
 
@@ -99,8 +102,10 @@ def take_slot(repository: Path, owner: str) -> Iterator[Slot]:
                 if not stack.enter_context(file_lock(home / f"{name}.lock", wait=False)):
                     continue
                 slot = Slot(home / name / (repository.name.lstrip(".") or "project"), home / f"{name}-own")
-                if preference(name)[0] != 0:  # build output must not pass from one side to the other
+                # Build output must not pass from one side to the other.
+                if preference(name)[0] != 0 or _may_have_been_thinned(home / f"{name}.made"):
                     slot.wipe()
+                    (home / f"{name}.made").touch()
                 (home / f"{name}.owner").write_bytes(wanted)
             if name not in _NAMES[:MAX_WARM_SLOTS]:
                 stack.callback(_discard, slot.own, slot.checkout.parent)
@@ -123,6 +128,13 @@ def clear_slots() -> list[SlotInfo]:
         for info in idle:
             remove(info.folder)
         return idle
+
+
+def _may_have_been_thinned(made: Path) -> bool:
+    """The system deletes temporary files one by one, and build tools do not notice that some are gone."""
+    with contextlib.suppress(OSError):
+        return time.time() - made.stat().st_mtime > _DAYS_KEPT_WHOLE * 24 * 3600
+    return True
 
 
 def _home(repository: Path) -> Path:

@@ -13,6 +13,7 @@ from provediff.execution.missing_exports import missing_exports
 from provediff.execution.recovery import Attempts
 from provediff.execution.sides import Sides
 from provediff.execution.time_limits import was_only_too_long
+from provediff.host.folders import SHORT_LIVED
 from provediff.model.assignment import Assignment
 from provediff.model.diagnosis import Diagnosis, RawFailure
 from provediff.model.errors import NotInstalledError, SetupError, UnavailableError
@@ -208,4 +209,5 @@ class Description:
         return lines[place.line - 1].strip()[:_LONGEST_LINE] if place.line <= len(lines) else ""
 
     def _clean(self, message: str, attempt: Attempt) -> str:
+        message = SHORT_LIVED.sub(lambda _: f"{self._temporary}/provediff", message)
         return self._diagnostics.for_receipt(message, attempt.checkout, self._temporary) if message else ""

@@ -1,5 +1,6 @@
 """Chooses what a job in a checkout may reach."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from provediff.change import Checkout
 from provediff.execution.attempt import Job
 from provediff.host.confinement import confinement, write_guard
+from provediff.host.folders import short_lived_folder
 from provediff.host.overlays import Overlays, folders_to_overlay, new_store
 from provediff.host.sandbox import LinkGuard, Sandbox
 from provediff.model.errors import UnavailableError
@@ -17,6 +19,8 @@ from provediff.toolchains import all_conventions
 
 if TYPE_CHECKING:
     from provediff.execution.service_lease import ServiceLease
+
+_LONGEST_BEFORE_A_SOCKET = 48  # a socket's whole path holds 104 bytes on macOS
 
 
 class Guards:
@@ -39,6 +43,8 @@ class Guards:
         self._held = held
         self._overlaid = _overlaid(environment, repository, is_sandboxed)
         self._overlay_store = ""
+        is_long = os.name == "posix" and len(str(checkout.cache)) > _LONGEST_BEFORE_A_SOCKET
+        self.short_folder = os.path.realpath(held.enter_context(short_lived_folder())) if is_long else ""
 
     def keep_writes_to_packages(self) -> None:
         """Lets what a build writes into the installed packages last for the jobs after it."""
@@ -57,6 +63,7 @@ class Guards:
     def _for_files(self, job: Job) -> Sandbox | None:
         checkout, needs = self._checkout, all_conventions().sandbox
         writable = tuple(map(str, (checkout.path, checkout.scratch, checkout.cache)))
+        writable += tuple(filter(None, [self.short_folder]))
         overlays = Overlays(self._overlaid, self._overlay_store)
         readable = (*self._environment.readable, *map(str, checkout.git_folders))
         # A store of the user's may answer at a socket or be a file, which only confinement keeps away.

@@ -186,6 +186,8 @@ class PreparedCheckout:
             fail_fast=job.fail_fast,
             is_crossed=bool(job.overlay.borrowed),
             search="inputs" if job.mailbox else "pins" if job.confined else "",
+            lacks_a_server=self._services.lacks_a_server,
+            short_folder=self._guards.short_folder,
         )
         if job.warm and (process := self._warm_process(job.invocation, variables, sandbox)):
             if attempt := _run_warm(process, request, job.is_over):
@@ -206,7 +208,7 @@ class PreparedCheckout:
         sandbox: Sandbox | None,
         started: float,
     ) -> Attempt:
-        watch, settings = ProgressWatch(request, self._services.lacks_a_server), job.invocation.settings
+        watch, settings = ProgressWatch(request), job.invocation.settings
         if job.confined:  # what `setup` starts would be out of its reach
             settings = replace(settings, setup=None)
 

@@ -21,8 +21,8 @@ _MOST_BYTES_A_LOOK = 8 << 20
 class ProgressWatch:
     """Reads the events that a runner's processes write, as they come."""
 
-    def __init__(self, request: RunRequest, lacks_a_server: bool = False) -> None:
-        self._patience = _STARVED_OF_A_MISSING_SERVER if lacks_a_server else STARVED_SECONDS
+    def __init__(self, request: RunRequest) -> None:
+        self._patience = _STARVED_OF_A_MISSING_SERVER if request.lacks_a_server else STARVED_SECONDS
         folder, name = os.path.split(events_pattern(request))
         self._pattern = os.path.join(glob.escape(folder), name)
         self._diagnostics = diagnostics_for(request.plan.runner)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import socket
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -47,20 +48,16 @@ def plan_services(
     """Finds what the tests need. A sandbox hides all of the user's, so then nothing is shared."""
     users = {} if is_sandboxed else os.environ
     sources = _variables(project, tree, None if is_sandboxed else repository)
-    own_files = () if is_sandboxed else users_files(repository, project.root, tree.paths)
-    named = (users, *(variables_in(read_users_file(repository, path)) for path in own_files))
-    shared = list(dict.fromkeys(each for variables in named for each in _database_files(variables)))
+    shared = [] if is_sandboxed else list(_database_files(project, tree, repository))
     private, lacks_a_server = [], False
     for service in find_services(project, tree, settings, chain([users], sources)):
         starter = _starter(service, is_sandboxed)
         if starter and (service.can_be_moved or not why_unavailable()):
             private.append((service, starter))
             continue
-        why = f"no variable holds its address, and {why_unavailable()} for a private one"
-        why = why if starter else "no server program for it is installed"
-        if is_sandboxed or not any(map(_answers, service.ports)):
-            lacks_a_server, why = True, f"{why}. Nothing answers at localhost:{service.ports[0]}"
-        shared.append(f"your own {TITLES[service.kind]}, since {why}")
+        is_down = is_sandboxed or not any(map(_answers, service.ports))
+        lacks_a_server |= is_down
+        shared.append(_why_shared(service, bool(starter), is_down))
     has_tables = any(service.kind != "redis" for service, _ in private)
     # A migration must never reach a database of the user's.
     is_safe = has_tables and not (shared and why_unavailable())
@@ -74,6 +71,13 @@ def _starter(service: Service, is_sandboxed: bool) -> Path | Engine | None:
     from provediff.host.servers.containers import find_engine
 
     return SERVERS[service.kind].find() or (find_engine() if service.image and not is_sandboxed else None)
+
+
+def _why_shared(service: Service, has_starter: bool, is_down: bool) -> str:
+    why = f"no variable holds its address, and {why_unavailable()} for a private one"
+    why = why if has_starter else "no server program for it is installed"
+    silence = f". Nothing answers at localhost:{service.ports[0]}" if is_down else ""
+    return f"your own {TITLES[service.kind]}, since {why}{silence}"
 
 
 def _answers(port: int) -> bool:
@@ -93,7 +97,9 @@ def _variables(project: Project, tree: Tree, repository: Path | None) -> Iterato
         yield example_variables(tree, example)
 
 
-def _database_files(variables: Mapping[str, str]) -> Iterator[str]:
+def _database_files(project: Project, tree: Tree, repository: Path) -> Iterator[str]:
+    files = users_files(repository, project.root, tree.paths)
+    variables = ChainMap(os.environ, *(variables_in(read_users_file(repository, path)) for path in files))
     for name, value in sorted(variables.items()):
         if (found := _DATABASE_FILE.fullmatch(value)) and os.path.isfile(found[1]):
             yield f"the database file that {name} names"

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from provediff.model.errors import ProvediffError
 
+SHORT_LIVED = re.compile(r"(?:/private)?/tmp/pd-([0-9]{1,9})-\w{8}")
 _LONGEST_RUN_SECONDS = 6 * 3600
 
 
@@ -42,7 +43,7 @@ def short_lived_folder() -> "tempfile.TemporaryDirectory[str]":
     import psutil  # slow, and a reused receipt needs none
 
     for left in Path("/tmp").glob("pd-*-*"):
-        owner = re.fullmatch(r"pd-([0-9]{1,9})-\w{8}", left.name)
+        owner = SHORT_LIVED.fullmatch(str(left))
         # A process in another container may share this folder, and its id means nothing here.
         with contextlib.suppress(OSError):
             is_old = time.time() - left.lstat().st_mtime > _LONGEST_RUN_SECONDS

@@ -75,7 +75,8 @@ def end_marked(marks: range | Set[int], older: Set[int] = frozenset()) -> None:
     while time.monotonic() < deadline:
         found = []
         for pid in set(psutil.pids()) - spared:
-            with contextlib.suppress(psutil.Error, OSError):
+            # On macOS, psutil raises SystemError when it fails to read a process's variables.
+            with contextlib.suppress(psutil.Error, OSError, SystemError):
                 process = psutil.Process(pid)
                 if _has_one_of(marks, process) and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)

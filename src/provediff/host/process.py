@@ -45,10 +45,11 @@ class Process:
         self._older = frozenset(psutil.pids())
         program = argv[0] if shell else shutil.which(argv[0], path=variables.get("PATH")) or argv[0]
         self._child = subprocess.Popen(
-            program if shell else [program, *argv[1:]],
+            _for_the_system(program) if shell else [_for_the_system(each) for each in (program, *argv[1:])],
             shell=shell,
             cwd=cwd,
-            env={**variables, **marks.as_variable(self.mark)},
+            env={name: _for_the_system(value) for name, value in variables.items()}
+            | marks.as_variable(self.mark),
             stdin=subprocess.PIPE if listens else stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -134,6 +135,11 @@ class Process:
                 self._child.stdin.close()
         stdout, stderr = (stream.finish() for stream in self._streams)
         return Output(exit_code, stdout, stderr, seconds=seconds)
+
+
+def _for_the_system(text: str) -> str:
+    """Text from the settings goes out as UTF-8, even where the locale has no such characters."""
+    return text if text.isascii() else os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 class _Drain:

@@ -118,6 +118,8 @@ class RunRequest(Struct, frozen=True):
     is_crossed: bool = False  # tests or their settings are the other side's, so may name what is not here
     # Part of the search for witnesses: it records or tries "inputs", or runs the tests that pin them.
     search: Literal["", "inputs", "pins"] = ""
+    lacks_a_server: bool = False  # so refused connections are worth reporting from the start
+    short_folder: str = ""  # absolute and writable, where `cache` is too long to hold a socket
 
     @property
     def folder(self) -> str:

@@ -44,7 +44,7 @@ def read_policy(snapshot: Snapshot, start: Path, options: Options) -> Policy:
     if needed := absent_code(snapshot.change):
         raise missing_content(needed)
     head_tree = snapshot.tree("head")
-    root = _inside(snapshot.repository, start / options.root, options.root) if options.root else None
+    root = _root_named(options.root, snapshot.repository, start) if options.root else None
     folder = root if root is not None else _inside(snapshot.repository, start, ".")
     found = _settings_of_both_sides(snapshot, folder, start / options.config if options.config else None)
     settings = {side: _resolved(own, file, root, options.runner) for side, (own, file) in found.items()}
@@ -128,3 +128,9 @@ def _has_folder(tree: Tree, folder: str) -> bool:
 def _as_setting(settings: Settings, file: str | None) -> TestSetting | None:
     section = "tool.provediff" if file and file.endswith(SHARED_FILE) else ""
     return TestSetting(file, section, msgspec.json.encode(settings).decode()) if file else None
+
+
+def _root_named(name: str, top: Path, start: Path) -> str:
+    """From the current folder, or else from the top of the repository, where trustbut takes it from."""
+    is_from_top = not (start / name).exists() and (top / name).is_dir()
+    return _inside(top, (top if is_from_top else start) / name, name)

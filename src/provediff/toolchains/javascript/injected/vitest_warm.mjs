@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 
 const load = createRequire(join(process.cwd(), "package.json"));
-const KNOWN_MAJORS = [3, 4];
+const KNOWN_MAJORS = [3, 4, 5];
 const POOLS = ["forks", "threads", "vmForks", "vmThreads"];
 const OWN_VARIABLES = { ...process.env };
 const write = process.stdout.write.bind(process.stdout);

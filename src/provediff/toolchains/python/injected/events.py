@@ -21,12 +21,13 @@ _watches_refusals = False
 def emit(event: str, **fields: Any) -> None:
     line = _ENCODER.encode({"event": event, **fields}) + "\n"
     _STREAM.write(line.encode("utf-8", "replace"))  # a lone surrogate would make the line unreadable
-    if event == "result" and fields.get("outcome") != "pass" and fields.get("seconds", 0) > _SLOW_SECONDS:
+    is_slow_to_fail = fields.get("outcome") != "pass" and fields.get("seconds", 0) > _SLOW_SECONDS
+    if REQUEST.lacks_a_server or (event == "result" and is_slow_to_fail):
         _watch_refusals()
 
 
 def _watch_refusals() -> None:
-    """Only once a test has been slow to fail, since an audit hook slows all code down."""
+    """Only once there is a reason, since an audit hook slows all code down."""
     global _watches_refusals
     if not _watches_refusals:
         _watches_refusals = True

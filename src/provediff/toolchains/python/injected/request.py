@@ -24,6 +24,7 @@ class Request:
         self.imports: str = fields["imports"]
         self.watch: dict[str, list[list[int]]] = fields["watch"]
         self.fail_fast: bool = fields["fail_fast"]
+        self.lacks_a_server: bool = fields["lacks_a_server"]
         self.args: list[str] = fields["args"]
         self.canary: str | None = fields["canary"]
         self.options: dict[str, str] = fields["options"]

@@ -73,7 +73,7 @@ class Pytest(Runner):
     def commands(self, request: RunRequest) -> list[Command]:
         workers = "off" if request.fail_fast or request.search or _is_small(request.selection) else "as set"
         options = {
-            "basetemp": f"{request.cache}/tmp",
+            "basetemp": f"{request.short_folder or request.cache}/tmp",
             "workers": workers,
             "lenient": "yes" * request.is_crossed,
         }

@@ -34,6 +34,7 @@ def launch(request: RunRequest, runner: str, modules: Sequence[str], options: di
         "watch": watch,
         "args": request.plan.args,
         "options": options,
+        "lacks_a_server": request.lacks_a_server,
     }
     package = {
         f"{home}/_provediff/{module}.py": TOOLCHAIN.injected(f"{module}.py")
