@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from provediff.host.git import LOCAL_VARIABLES
+from provediff.host.git import LOCAL_VARIABLES, NO_FILE
 from provediff.model.errors import ProvediffError
 
 _SOURCE, _TESTS = "library/fines.py", "tests/test_fines.py"
@@ -101,7 +101,7 @@ def _write(folder: Path, files: dict[str, str]) -> None:
 def _git(folder: Path, *arguments: str) -> None:
     # The user's identity, hooks and templates have no part in a sample.
     variables = {name: value for name, value in os.environ.items() if name not in LOCAL_VARIABLES}
-    variables |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    variables |= {"GIT_CONFIG_GLOBAL": NO_FILE, "GIT_CONFIG_NOSYSTEM": "1"}
     identity = ("-c", "user.name=provediff demo", "-c", "user.email=demo@example.com")
     try:
         done = subprocess.run(["git", *identity, *arguments], cwd=folder, env=variables, capture_output=True)

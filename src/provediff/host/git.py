@@ -46,6 +46,8 @@ _VARIABLES = {
     "GIT_TERMINAL_PROMPT": "0",
     "LANGUAGE": "en",
 }
+# An empty file, since Git for Windows may refuse the null device as a file of settings.
+NO_FILE = Path(__file__).with_name("empty").as_posix()
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.checkStat=default",
@@ -92,8 +94,8 @@ class Git:
     def neutral(cls, cwd: Path) -> "Git":
         """Makes a git that reads nobody's settings."""
         kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k == "GIT_EXEC_PATH"}
-        kept |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
-        return cls(cwd, kept, (f"core.attributesFile={os.devnull}", f"core.excludesFile={os.devnull}"))
+        kept |= {"GIT_CONFIG_GLOBAL": NO_FILE, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+        return cls(cwd, kept, (f"core.attributesFile={NO_FILE}", f"core.excludesFile={NO_FILE}"))
 
     def using(self, *settings: str, **variables: str | Path) -> "Git":
         """Gives a copy with further settings and variables."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -32,7 +33,7 @@ def to_sarif(receipt: Receipt) -> str:
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not receipt.setup_failed}],
-        "results": [_result(finding, [*rules].index(finding.id)) for finding in findings],
+        "results": [_result(finding, [*rules].index(finding.id), _some_file(receipt)) for finding in findings],
         "properties": {"verdict": receipt.verdict},
     }
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
@@ -67,10 +68,15 @@ def _rule(finding: Finding) -> dict[str, object]:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> dict[str, object]:
-    # GitHub rejects a result with no place, so one about the whole change is put on the top folder.
+def _some_file(receipt: Receipt) -> str:
+    """GitHub rejects a result with no place, and may reject a folder. So any file of the change is better."""
+    named = chain((each.file for each in receipt.regions), (each.file for each in receipt.risks))
+    return next(chain(named, filter(None, (each.file for each in receipt.findings))), ".")
+
+
+def _result(finding: Finding, rule_index: int, usual_file: str) -> dict[str, object]:
     place = {
-        "artifactLocation": {"uri": quote(finding.file or ".", errors="surrogateescape")},
+        "artifactLocation": {"uri": quote(finding.file or usual_file, errors="surrogateescape")},
         "region": {"startLine": max(finding.line or 1, 1)},
     }
     result: dict[str, object] = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from provediff.formats.documents import xml_root
-from provediff.model.tree import Tree, decode, join, read_text
+from provediff.model.tree import Tree, decode, is_inside, join, read_text
 
 PROJECT_SUFFIXES = (".csproj", ".fsproj", ".vbproj")
 SOLUTION_SUFFIXES = (".sln", ".slnx")
@@ -30,9 +30,13 @@ QUIET_VARIABLES = {
 RESTORED = "PROVEDIFF_DOTNET_RESTORED"
 
 _TEST_PACKAGE = re.compile(
-    r"Microsoft\.NET\.Test\.Sdk|MSTest(?:\.TestAdapter)?|NUnit3TestAdapter|xunit\.runner\.visualstudio",
+    r"Microsoft\.NET\.Test\.Sdk|MSTest(?:\.TestAdapter)?|NUnit3TestAdapter|xunit\.runner\.visualstudio"
+    r"|xunit\.v3(?:\.mtp-\w+)?|TUnit",
     re.IGNORECASE,
 )
+_VSTEST_PACKAGE = re.compile(r"(?i)Microsoft\.NET\.Test\.Sdk|xunit\.runner\.visualstudio")
+_PLATFORM_PACKAGE = re.compile(r"(?i)xunit\.v3(?:\.mtp-\w+)?|TUnit")
+_PLATFORM_RUNNER = re.compile(r'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"')
 _LISTED = re.compile(r'"([^"\n]+\.(?:cs|fs|vb)proj)"')
 
 
@@ -79,6 +83,16 @@ def is_test_project(tree: Tree, project: str) -> bool:
     # Shared settings tend to pick out test projects by a condition on their name or folder.
     is_named = re.search(r"(?i:(?:^|/)tests?/)|(?:Tests?|Specs?)\.\w+proj$", project)
     return bool(is_named) and any(map(_is_for_tests, _with_imports(tree, project)))
+
+
+def needs_testing_platform(tree: Tree, project: str) -> bool:
+    """Says whether a test project runs only on Microsoft.Testing.Platform, and not with VSTest."""
+    settings = (path for path in tree.paths if posixpath.basename(path) == "global.json")
+    above = (path for path in settings if is_inside(project, posixpath.dirname(path)))
+    if any(_PLATFORM_RUNNER.search(read_text(tree, path)) for path in above):
+        return True
+    packages = [e.get("Include", "") for e in _with_imports(tree, project) if e.tag == "PackageReference"]
+    return any(map(_PLATFORM_PACKAGE.fullmatch, packages)) and not any(map(_VSTEST_PACKAGE.fullmatch, packages))
 
 
 def _is_for_tests(element: Any) -> bool:

@@ -62,6 +62,7 @@ class Dotnet(Ecosystem):
         return "\n".join(sorted(declared))
 
     def attach(self, request: SetupRequest) -> Environment:
+        _refuse_testing_platform(request)
         found = shutil.which("dotnet")
         if not found:
             raise UnavailableError("dotnet is not on PATH.", "Install the .NET SDK.")
@@ -94,6 +95,15 @@ class Dotnet(Ecosystem):
             tools={"dotnet": str(dotnet)},
             readable=(str(dotnet.parent), str(packages)),
         )
+
+
+def _refuse_testing_platform(request: SetupRequest) -> None:
+    for project in request.plan.options.get("projects", "").splitlines():
+        if msbuild.needs_testing_platform(request.tree, project):
+            raise UnavailableError(
+                f"{project} uses Microsoft.Testing.Platform, and provediff runs .NET tests only with VSTest.",
+                'Set "command" to a `dotnet test` that writes JUnit XML, and "junit" to that file.',
+            )
 
 
 def _is_item(tag: str, attributes: dict[str, str]) -> bool:

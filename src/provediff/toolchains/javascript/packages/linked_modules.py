@@ -58,7 +58,8 @@ def attach_install(install: Install, request: SetupRequest, projects: Sequence[P
     readable = _readable(installed, request) if request.sandboxed else ()
     return Environment(
         install.origin,
-        relocation.search_path("NODE_PATH"),
+        # From version 11 on, `pnpm run` would first install, and so change the checkout's packages.
+        relocation.search_path("NODE_PATH") | {"pnpm_config_verify_deps_before_run": "false"},
         path=tuple(path),
         tools={"node": runtime.program},
         readable=(*readable, runtime.home),

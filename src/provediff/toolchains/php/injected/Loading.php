@@ -36,6 +36,10 @@ final class Loading
             } elseif (strpos(self::$printed, 'No tests executed') !== false) {
                 Progress::begin();
                 Progress::end();
+            } else {
+                // Pest prints such an error straight to the stream, where only main.php can read it.
+                $note = ['error' => null, 'included' => get_included_files()];
+                file_put_contents(__DIR__ . '/unloaded.json', json_encode($note, JSON_INVALID_UTF8_SUBSTITUTE));
             }
         });
     }

@@ -22,6 +22,17 @@ function hasEvents(string $program): bool
     return !preg_match('/PHPUnit \d\./', file_get_contents(__DIR__ . '/version.txt'));
 }
 
+/** The error that a run printed before it ended, if that names the test file which it was loading. */
+function printedError(string $printed, string $file): ?array
+{
+    $text = preg_replace('/\e\[[\d;]*m/', '', file_get_contents($printed, false, null, 0, 1 << 16));
+    if (!preg_match('/' . preg_quote(basename($file), '/') . ':(\d+)/', $text, $place)) {
+        return null;
+    }
+    $lines = array_filter(array_map('trim', explode("\n", $text)));
+    return Events::failure('', implode(': ', array_slice($lines, 0, 2)), "$file:$place[1]");
+}
+
 function main(string $program, array $arguments): int
 {
     $hasEvents = hasEvents($program);
@@ -31,19 +42,26 @@ function main(string $program, array $arguments): int
         array_push($flags, '-d', 'pcov.enabled=1', '-d', 'pcov.directory="' . Events::request('checkout') . '"');
     }
     $note = __DIR__ . '/unloaded.json';
+    $printed = __DIR__ . '/printed.txt';
     $hasDropped = false;
     while ($suite->files()) {
         $settings = $suite->save();
-        $status = php(array_merge($flags, [$program, '--configuration', $settings], $arguments));
+        $streams = [STDIN, ['file', $printed, 'w'], STDERR];
+        $status = php(array_merge($flags, [$program, '--configuration', $settings], $arguments), $streams);
         unlink($settings);
-        if (!is_file($note)) {
+        readfile($printed);
+        $unloaded = is_file($note) ? json_decode(file_get_contents($note), true) : ['error' => null, 'included' => []];
+        ['error' => $error, 'included' => $included] = $unloaded;
+        is_file($note) && unlink($note);
+        $tests = array_intersect($included, $suite->files());
+        if (!$error && $tests && $status) {
+            $error = printedError($printed, end($tests));
+        }
+        if (!$error) {
             // Newer versions fail when a filter matches nothing.
             $ranNothing = Events::request('selection') && is_file(__DIR__ . '/ran-nothing');
             return ($ranNothing ? 0 : $status) ?: (int) $hasDropped;
         }
-        ['error' => $error, 'included' => $included] = json_decode(file_get_contents($note), true);
-        unlink($note);
-        $tests = array_intersect($included, $suite->files());
         if (!$tests) {
             $own = preg_grep('~^' . preg_quote(Events::request('checkout'), '~') . '/(?!.*vendor/)~', $included);
             $own ? Events::emit('load-error', ['file' => reset($own)] + $error) : Events::emit('problem', $error);

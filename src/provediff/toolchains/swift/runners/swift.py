@@ -59,7 +59,7 @@ class SwiftRunner(Runner):
 
     def commands(self, request: RunRequest) -> list[Command]:
         types = _types(request)
-        argv = [request.environment.tools.get("swift", "swift"), "test", "--skip-update"]
+        argv = [request.environment.tools.get("swift", "swift"), "test"]
         argv += ["--xunit-output", f"{request.scratch}/results.xml"]
         argv += [arg for arg in request.plan.args if arg != "--parallel"]
         canary = _canary(request, types)
@@ -71,7 +71,7 @@ class SwiftRunner(Runner):
             names.update(["ProvediffCanary"] if canary else [])
             pattern = "|".join(sorted(map(re.escape, names - {""})))
             if pattern and len(pattern) < _LONGEST_FILTER:
-                argv += ["--filter", rf"[./](?:{pattern})(?:[/(]|$)"]
+                argv += ["--filter", rf"[./]`?(?:{pattern})`?(?:[/(]|$)"]
         return [Command(tuple(argv), request.folder, files=canary, reports=(f"{request.scratch}/*.xml",))]
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
