@@ -33,7 +33,9 @@ def to_sarif(receipt: Receipt) -> str:
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not receipt.setup_failed}],
-        "results": [_result(finding, [*rules].index(finding.id), _some_file(receipt)) for finding in findings],
+        "results": [
+            _result(finding, [*rules].index(finding.id), _some_file(receipt)) for finding in findings
+        ],
         "properties": {"verdict": receipt.verdict},
     }
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})

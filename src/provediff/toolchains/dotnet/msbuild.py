@@ -92,7 +92,9 @@ def needs_testing_platform(tree: Tree, project: str) -> bool:
     if any(_PLATFORM_RUNNER.search(read_text(tree, path)) for path in above):
         return True
     packages = [e.get("Include", "") for e in _with_imports(tree, project) if e.tag == "PackageReference"]
-    return any(map(_PLATFORM_PACKAGE.fullmatch, packages)) and not any(map(_VSTEST_PACKAGE.fullmatch, packages))
+    return any(map(_PLATFORM_PACKAGE.fullmatch, packages)) and not any(
+        map(_VSTEST_PACKAGE.fullmatch, packages)
+    )
 
 
 def _is_for_tests(element: Any) -> bool:

@@ -175,7 +175,9 @@ class Workshop:
         # Bun's package puts its program in place with a script, which npm no longer runs from version 12 on.
         if (script := folder / "node_modules" / package / "install.js").is_file() and package == "bun":
             self.run([self.runtime.program, str(script)], script.parent, folder)
-            if not _version_in(self.run([str(folder / "node_modules/.bin/bun"), "--version"], folder, folder)):
+            if not _version_in(
+                self.run([str(folder / "node_modules/.bin/bun"), "--version"], folder, folder)
+            ):
                 raise UnavailableError(f"{wanted} was fetched, but does not start.", "Install bun.")
         (folder / ".npmrc").unlink(missing_ok=True)
         return f"{manager.name} {manager.version}"

@@ -1,6 +1,7 @@
 """Decides which packages a side runs with: the user's where they fit, else an install of ours."""
 
 import contextlib
+import re
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -26,6 +27,8 @@ from provediff.toolchains.python.packages.needs import Need, allows
 from provediff.toolchains.python.packages.pythons import choose_python, oldest_python
 from provediff.toolchains.python.packages.selection import Declarations
 from provediff.toolkit.ecosystem import SetupRequest
+
+_NEEDS_NEWER_PYTHON = re.compile(r"does not satisfy Python(>=3\.\d+)")
 
 
 class Provision:
@@ -86,9 +89,20 @@ class Provision:
         )
 
     def _install(self, own: Audit | None, others: list[Audit]) -> Environment:
+        """Where a project states no Python, only its packages may tell that this one is too old."""
+        usual = [install.interpreter for install in other_installs(self._request)]
+        choose = partial(
+            choose_python, self._request, self._declared, own.install.interpreter if own else None, usual
+        )
+        try:
+            return self._install_for(choose(), own, others)
+        except SetupError as error:
+            if not (needed := _NEEDS_NEWER_PYTHON.search(error.cause)):
+                raise
+            return self._install_for(choose(needed[1]), own, others)
+
+    def _install_for(self, python: Interpreter, own: Audit | None, others: list[Audit]) -> Environment:
         request = self._request
-        usual = (install.interpreter for install in other_installs(request))
-        python = choose_python(request, self._declared, own.install.interpreter if own else None, usual)
         build_for = cache(lambda python, root: self._build(Install(python, request.repository, ""), root))
         built = partial(build_for, python)
 

@@ -32,19 +32,20 @@ def choose_python(
     sides: Sequence[Declarations],
     own: Interpreter | None,
     usual: Iterable[Interpreter],
+    least: str = _SUPPORTED,
 ) -> Interpreter:
     """Picks an interpreter that suits both sides if possible, so that they differ only by the change.
 
-    This side is the first of `sides`.
+    This side is the first of `sides`. `least` is a further requirement, such as a package's.
     """
     pinned = _pinned(request)
     known = list(usual)
-    if own and allows(_SUPPORTED, own.version) and all(side.suits(own.version) for side in sides):
+    if own and allows(least, own.version) and all(side.suits(own.version) for side in sides):
         return own
     for deciding, start in ((sides, pinned), (sides, ""), (sides[:1], pinned), (sides[:1], "")):
 
         def suits(version: str, deciding: Sequence[Declarations] = deciding, start: str = start) -> bool:
-            is_wanted = version.startswith(start) and allows(_SUPPORTED, version)
+            is_wanted = version.startswith(start) and allows(least, version)
             return is_wanted and all(side.suits(version) for side in deciding)
 
         # A version in the name spares starting those that cannot suit.
@@ -52,7 +53,7 @@ def choose_python(
         for python in chain(known, (describe(path, request.repository) for path in named)):
             if python and suits(python.version):
                 return python
-    return _download(request, sides[0])
+    return _download(request, sides[0], least)
 
 
 def oldest_python(
@@ -97,9 +98,9 @@ def _named() -> Iterator[tuple[str, Path]]:
     yield from sorted(((v, path) for path, v in found.items()), key=lambda pair: int(pair[0].split(".")[1]))
 
 
-def _download(request: SetupRequest, declarations: Declarations) -> Interpreter:
+def _download(request: SetupRequest, declarations: Declarations, least: str) -> Interpreter:
     stated = [each for root in declarations.tops for each in declarations.of(root).pythons[-1:]]
-    wanted = ",".join([*filter(None, stated), _SUPPORTED])
+    wanted = ",".join([*filter(None, stated), least])
     fix = "Install such a Python, or create a .venv with the project's packages."
 
     def make(folder: Path) -> str:

@@ -11,6 +11,7 @@ from provediff.model.tree import Tree, is_inside, join
 from provediff.toolchains.python.conventions import PYTEST_FILE_NAME
 from provediff.toolchains.python.runners.python_scripts import (
     Script,
+    is_usual_wrapper,
     scripts_in,
     shell_script,
     usual_wrappers,
@@ -144,7 +145,10 @@ def _wrapper(words: Sequence[str], script: Script, tree: Tree) -> Script | None:
     for at, word in enumerate(words):
         file = posixpath.normpath(join(script.folder, word))
         if text := shell_script(file, words[at + 1 :], script.folder, tree):
-            return replace(script, text=text, variables=script.variables | _assignments(words[:at]))
+            variables = script.variables | _assignments(words[:at])
+            if is_usual_wrapper(file):  # developers run it too, so what it sets by itself is meant for them
+                return replace(script, text=text, variables=_safe_variables(variables, script), is_local=True)
+            return replace(script, text=text, variables=variables)
         if not (ASSIGNMENT.fullmatch(word) or _LAUNCHER.fullmatch(word) or _BEFORE_A_SCRIPT.fullmatch(word)):
             break
     return None

@@ -52,6 +52,11 @@ def usual_wrappers(root: str, tree: Tree) -> Iterator[Script]:
             yield Script(file, text, root)
 
 
+def is_usual_wrapper(file: str) -> bool:
+    """Tells whether a script's name says that it runs the tests."""
+    return posixpath.basename(file) in _USUAL_WRAPPERS
+
+
 def shell_script(file: str, args: Sequence[str], folder: str, tree: Tree) -> str:
     """Gives a shell script as it reads when started in `folder` with `args`. Empty for another file."""
     text = read_text(tree, file) if file in tree.paths else ""
