@@ -174,3 +174,10 @@ def test_a_setup_file_is_support_unless_source_imports_it():
     tree = MemoryTree({"src/boot.js": "", "src/shim.js": "", "src/index.js": "import './shim.js'"})
     layout = Layout(tree, [], ["src/boot.js", "src/shim.js"])
     assert (layout.role("src/boot.js"), layout.role("src/shim.js")) == ("support", "source")
+
+
+@pytest.mark.parametrize("name", ["t", "tap"])
+def test_a_file_that_calls_taps_own_test_method_is_a_test(name):
+    text = f"const {name} = require('tap')\n\n{name}.test('adds', async (t) => t.equal(1, 1))\n"
+    layout = Layout(MemoryTree({"package.json": "{}", "test/add.js": text}), [Project("", "node")])
+    assert layout.role("test/add.js") == "test"

@@ -18,6 +18,7 @@ from provediff.witnesses.variations import Variations
 
 SEED = 1
 _ROUND = 250
+_SLICE = 50
 _MOST_CHECKED = 24  # differences that are repeated in one round
 _MOST_LOOKED_INTO = 3  # in one round
 _MOST_SHRUNK = 9
@@ -59,6 +60,7 @@ class Search:
         self._kinds = Kinds(self.seeds)
         self._best: dict[Hashable, Difference] = {}
         self._last_news = 0
+        self._is_slow = False
 
     def run(self) -> list[Difference]:
         """Gives shrunk and steady differences, the most telling first. Raises NoAnswerError."""
@@ -66,19 +68,33 @@ class Search:
             Candidate(seed.input, at, 0, "other" if seed.is_guessed else "")
             for at, seed in enumerate(self.seeds)
         ]
-        trials = self.comparison.run(starts, describes=True)
+        trials = self.comparison.run(starts[:_SLICE], describes=True)  # which waits for both sides to start
+        trials += self._tried(starts[_SLICE:], time.monotonic() + self.budget.seconds, describes=True)
         deadline = time.monotonic() + self.budget.seconds
+        last_moment = deadline + self.budget.seconds / 2
         self._take_in(trials)
-        self._take_in(self.comparison.run(self._corpus.first(_ROUND)))
-        self._take_in(self.comparison.run(self._corpus.respelled(_ROUND)))
+        self._take_in(self._tried(self._corpus.first(_ROUND), last_moment))
+        self._take_in(self._tried(self._corpus.respelled(_ROUND), last_moment))
         while not self._is_done() and (candidates := self._corpus.draw(_ROUND)):
-            self._take_in(self.comparison.run(candidates))
+            self._take_in(self._tried(candidates, last_moment))
             if len(candidates) < _ROUND // 2:  # most of what can be drawn has been tried
                 break
             if time.monotonic() > deadline:
                 self.was_cut_short = not self._is_done()
                 break
         return self._finished()
+
+    def _tried(
+        self, candidates: Sequence[Candidate], deadline: float, describes: bool = False
+    ) -> list[Trial]:
+        """Tries them a few at a time, since one input of an application can take most of a second."""
+        trials: list[Trial] = []
+        for start in range(0, len(candidates), _SLICE):
+            if time.monotonic() > deadline:
+                self.was_cut_short = self._is_slow = True
+                break
+            trials += self.comparison.run(candidates[start : start + _SLICE], describes)
+        return trials
 
     def _is_done(self) -> bool:
         budget = self.budget
@@ -143,7 +159,7 @@ class Search:
     def _finished(self) -> list[Difference]:
         kinds, alike = self._kinds, self.budget.most_alike
         chosen = kinds.choose(self._best.values(), _MOST_SHRUNK, alike + 1)
-        shrunk = shrink(chosen, self.seeds, self.comparison, self._is_wanted)
+        shrunk = shrink(chosen, self.seeds, self.comparison, self._is_wanted, self._is_slow)
         chosen = [old for old, new in zip(chosen, shrunk, strict=True) if new]
         repeated = self.comparison.steady([each for each in shrunk if each])
         steady = (new or old for old, new in zip(chosen, repeated, strict=True))

@@ -17,6 +17,7 @@ from provediff.witnesses.terms import Slot, calls, replaced, size, slots, with_p
 _ROUNDS = 10
 _LONG_RUN = re.compile(r"(.)\1{7,}")  # one token, which no cut between tokens shortens
 _TRIES = 24  # for each difference in a round
+_WHEN_HURRIED = (2, 4)  # rounds and tries
 _SHORT_TEXT = 24  # one that a person would write tells more than a shorter one
 
 
@@ -25,6 +26,7 @@ def shrink(
     seeds: Sequence[Seed],
     comparison: Comparison,
     is_wanted: Callable[[Difference], bool],
+    is_hurried: bool = False,
 ) -> list[Difference | None]:
     """Shrinks all the differences side by side, in a fixed number of rounds.
 
@@ -32,7 +34,8 @@ def shrink(
     """
     best, tried = list(differences), [set[Input]() for _ in differences]
     unwanted = set[int]()
-    for _ in range(_ROUNDS):
+    rounds, tries = _WHEN_HURRIED if is_hurried else (_ROUNDS, _TRIES)
+    for _ in range(rounds):
         asked = []
         for at, difference in enumerate(best):
             candidate = difference.candidate
@@ -41,7 +44,7 @@ def shrink(
                 for each in _simpler(candidate.input, seeds[candidate.seed].input)
                 if each not in tried[at]
             )
-            inputs = dict.fromkeys(islice(filter(None, fresh), _TRIES))
+            inputs = dict.fromkeys(islice(filter(None, fresh), tries))
             tried[at].update(inputs)
             asked += [(at, replace(candidate, input=input)) for input in inputs]
         trials = comparison.run([candidate for _, candidate in asked])

@@ -43,7 +43,7 @@ _FRAMEWORK = re.compile(
 )
 _FRAMEWORK_GLOBAL = re.compile(r"^(?:jest\.\w+|expect\.extend|(?:before|after)(?:Each|All))\(", re.M)
 _TEST_CALL = re.compile(
-    r"""^(?:await )?(?:describe|it|test|suite)(?:\.\w+)*(?:\(\s*["'`]|(?<=\.each)[(`])""", re.M
+    r"""^(?:await )?(?:describe|it|(?:t\.|tap\.)?test|suite)(?:\.\w+)*(?:\(\s*["'`]|(?<=\.each)[(`])""", re.M
 )
 # In a loop, a condition or a function.
 _NESTED_TEST_CALL = re.compile(r"""(?:^[ \t]+|=> ?)(?:await )?(?:describe|it|test|suite)(?:\.\w+)*\(""", re.M)
