@@ -20,5 +20,6 @@ def test_the_demo_really_gives_a_pass_a_warning_and_a_failure(tmp_path, capsys):
     assert code == 0, err
     assert re.findall(r"^(PASS|WARN|FAIL)  ", out, re.MULTILINE) == ["PASS", "WARN", "FAIL"], out
     assert "[change-not-proven, key " in out
-    assert "[provediff/hides-failure]" in out
+    assert "[provediff/hides-failure, key " in out
+    assert re.search(r"was \d+, now 500.*\$ provediff pin\n.*assertEqual\(fine\(\d+\), 500\)", out, re.DOTALL)
     assert (tmp_path / "kept/.git").is_dir()

@@ -1,7 +1,11 @@
+import pytest
+
+import provediff
 from provediff.model.project import Project
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
 from provediff.toolchains import all_runners
+from tests.repos import Repo
 from tests.toolchains.attached import discovered
 
 TEST_SDK = '<PackageReference Include="Microsoft.NET.Test.Sdk" Version="17.0.0"/>'
@@ -31,3 +35,19 @@ def test_only_the_test_projects_of_the_solution_run():
     plan = runner.plan(project, tree, Settings())
     assert (plan.options["projects"], plan.setup_files) == ("app/qa/Checks.csproj", ("app/qa/Builders.cs",))
     assert [setting.value for setting in runner.settings(project, tree)] == ["app/slow/Slow.csproj"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"qa/Checks.csproj": '<Project><PackageReference Include="xunit.v3"/></Project>'},
+        {
+            "qa/Checks.csproj": f"<Project>{TEST_SDK}</Project>",
+            "global.json": '{"test": {"runner": "Microsoft.Testing.Platform"}}',
+        },
+    ],
+)
+def test_the_new_testing_platform_is_refused_by_name(files, tmp_path):
+    repo = Repo(tmp_path, files).write({"qa/Sums.cs": SOLUTION["app/qa/Sums.cs"]}).commit()
+    receipt = provediff.verify(repo.path, probes=0)
+    assert receipt.setup_failed and "uses Microsoft.Testing.Platform" in receipt.findings[0].detail

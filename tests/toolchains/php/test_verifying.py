@@ -62,6 +62,21 @@ def test_rows_whose_provider_needs_a_new_class_fail_on_base(package):
     assert proofs["KilnTest::testHeats with data set #1"] == ("proves-change", "existence"), receipt
 
 
+def test_a_load_error_that_is_printed_past_the_output_buffer_costs_only_its_file(package):
+    as_pest_does = (
+        "<?php\nif (!class_exists(Pottery\\Cone::class)) {\n"
+        """    fwrite(STDOUT, "\\n Error \\n\\n Class \\"Pottery\\\\Cone\\" not found\\n at ConeTest.php:2\\n");\n"""
+        "    exit(1);\n}\nclass ConeTest extends PHPUnit\\Framework\\TestCase\n"
+        "{ public function testHot() { $this->assertSame(10, Pottery\\Cone::HOT); } }\n"
+    )
+    package.write({"src/Cone.php": "<?php\nnamespace Pottery;\n\nclass Cone { const HOT = 10; }\n"})
+    package.write({"tests/ConeTest.php": as_pest_does})
+    package.edit("src/Kiln.php", "step($cone)", "min(step($cone), 1200)")
+    package.edit("tests/KilnTest.php", "[[9, 900]]", "[[9, 900], [13, 1200]]")
+    receipt, _, proofs = verify(package)
+    assert proofs["KilnTest::testHeats with data set #1"] == ("proves-change", "behaviour"), receipt
+
+
 def test_a_test_excluded_in_phpunit_xml_hides_its_failure(package):
     package.edit("src/Kiln.php", "step($cone)", "step($cone) + 1")
     package.edit("phpunit.xml", "</directory>", "</directory><exclude>tests/KilnTest.php</exclude>")

@@ -1,6 +1,7 @@
 """`provediff demo`: verifies three changes in a small repository."""
 
 import tempfile
+import textwrap
 from pathlib import Path
 
 import click
@@ -10,6 +11,7 @@ from provediff.cli import demo_repository, exits
 from provediff.cli.progress import live_progress
 from provediff.cli.streams import say, screen_width, show_receipt
 from provediff.model.errors import ProvediffError
+from provediff.model.receipt import Witness
 from provediff.render.text import printable
 
 
@@ -45,5 +47,12 @@ def _show(folder: Path) -> int:
             receipt = provediff.verify(folder, base="main", head=change.branch, progress=progress)
         show_receipt(receipt)
         say()
+        if receipt.verdict == "warn" and receipt.witnesses:
+            _show_pin(receipt.witnesses[0])
         code = exits.UNUSABLE if receipt.setup_failed else code
     return code
+
+
+def _show_pin(witness: Witness) -> None:
+    say(f"$ provediff pin\nThat would write the missing test, as {witness.test_file}:\n")
+    say(textwrap.indent(witness.pins_new, "    "))

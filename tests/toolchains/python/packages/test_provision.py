@@ -28,6 +28,7 @@ WHEELS = [
     ("oak", "2.0", "oak", []),
     ("elm", "1.0", "elm", ["moss"]),
     ("moss", "1.0", "moss", []),
+    ("sapling", "1.0", "sapling", []),
     ("silver_birch", "1.0", "betula", []),
     ("pytest", "5.0", "pytest", []),
     ("pytest", "7.4", "pytest", []),
@@ -70,6 +71,7 @@ def wheels(tmp_path_factory):
             info, lines = f"{name}-{version}.dist-info", [f"Requires-Dist: {each}" for each in required]
             wheel.writestr(f"{module}.py", f"VERSION = {version}")
             fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *lines]
+            fields += ["Requires-Python: >=3.98"] * (name == "sapling")
             wheel.writestr(f"{info}/METADATA", "\n".join(fields))
             wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any")
             wheel.writestr(f"{info}/RECORD", f"{module}.py,,\n")
@@ -255,3 +257,9 @@ def test_a_python_that_is_not_to_be_had_is_named(machine, monkeypatch):
     monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
     with pytest.raises(SetupError, match=r"no Python >=3\.99"):
         machine.attach(manifest(more='requires-python = ">=3.99"'))
+
+
+def test_a_package_that_needs_a_newer_python_has_one_looked_for(machine, monkeypatch):
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    with pytest.raises(SetupError, match=r"no Python >=3\.98"):
+        machine.attach(manifest("sapling==1.0"))
