@@ -65,7 +65,8 @@ def test_rows_whose_provider_needs_a_new_class_fail_on_base(package):
 def test_a_load_error_that_is_printed_past_the_output_buffer_costs_only_its_file(package):
     as_pest_does = (
         "<?php\nif (!class_exists(Pottery\\Cone::class)) {\n"
-        """    fwrite(STDOUT, "\\n Error \\n\\n Class \\"Pottery\\\\Cone\\" not found\\n at ConeTest.php:2\\n");\n"""
+        """    fwrite(STDOUT, "\\n Error \\n\\n Class \\"Pottery\\\\Cone\\" not found\\n"""
+        """ at ConeTest.php:2\\n");\n"""
         "    exit(1);\n}\nclass ConeTest extends PHPUnit\\Framework\\TestCase\n"
         "{ public function testHot() { $this->assertSame(10, Pottery\\Cone::HOT); } }\n"
     )

@@ -120,6 +120,12 @@ jobs:
     assert plan(files).confidence == 1
 
 
+def test_the_projects_own_test_script_keeps_its_variables_when_a_workflow_starts_it():
+    workflow = "env: {RUN_LIVE_TESTS: '1'}\njobs:\n a:\n  steps:\n  - run: bash scripts/test.sh\n"
+    files = {WORKFLOW: workflow, "scripts/test.sh": "SHOP_MODE=development coverage run -m pytest\n"}
+    assert plan(PLAIN | files).variables == {"SHOP_MODE": "development"}
+
+
 def test_tox_gives_its_plain_variables():
     tox = "[testenv]\nsetenv =\n THREADS = 1\n COVERAGE_FILE = a\n DB_HOST = b\ncommands = pytest\n"
     assert plan(PLAIN | {"tox.ini": tox}).variables == {"THREADS": "1"}

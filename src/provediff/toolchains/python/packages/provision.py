@@ -28,7 +28,7 @@ from provediff.toolchains.python.packages.pythons import choose_python, oldest_p
 from provediff.toolchains.python.packages.selection import Declarations
 from provediff.toolkit.ecosystem import SetupRequest
 
-_NEEDS_NEWER_PYTHON = re.compile(r"does not satisfy Python(>=3\.\d+)")
+_NEEDS_NEWER_PYTHON = re.compile(r"(?:does not satisfy|requires) Python ?(>=3\.\d+)")
 
 
 class Provision:
