@@ -92,7 +92,7 @@ def test_ten_turns_on_a_branch(claude, library, cli):
 
     # 10. A test for the cap closes it.
     answer = turn(lambda: library.add_test("cap", "self.assertEqual(fine(100), 950)"))
-    assert to_person(answer).startswith("provediff PASS") and OPEN not in to_person(answer)
+    assert to_person(answer) == f"provediff PASS: A warning from an earlier turn is now closed. {SEE}"
     assert findings_in_last(cli) == []
 
 

@@ -16,7 +16,7 @@ from provediff.hooks.history import arrived_at
 from provediff.hooks.last import LastRun, load_diffs, load_last, save_diffs, save_last
 from provediff.hooks.open_warnings import Memory, OpenWarning, editing_memory
 from provediff.hooks.points import Point, inside, load_point, take_point
-from provediff.hooks.standing import acceptances_at, standing
+from provediff.hooks.standing import acceptances_at, standing, with_closed
 from provediff.hooks.state import Session, State
 from provediff.hooks.worker import Checked, verify_within
 from provediff.model.acceptance import Acceptance
@@ -136,6 +136,8 @@ class _Turn:
             objections = delivering.objections(session, now, settings, ruled, memory.asked)
             memory.asked += [each.key for each in objections if each.key and each.severity == "warn"]
         warnings = memory.warnings if objections else self._settle(memory, receipt)
+        if (closing := with_closed(receipt, memory.warnings, warnings)) != receipt:
+            self.save(receipt := closing)
         session.line = messages.for_user(standing(receipt, warnings, self._acceptances))
         if objections:
             return delivering.send_findings(session, now, settings, ruled, objections)

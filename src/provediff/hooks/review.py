@@ -11,7 +11,7 @@ from provediff.change.repository import locate
 from provediff.change.saving import read_disk_state
 from provediff.hooks.last import load_diffs, load_last
 from provediff.hooks.open_warnings import Memory, OpenWarning, editing_memory
-from provediff.hooks.standing import acceptances_at, open_now, standing
+from provediff.hooks.standing import acceptances_at, open_now, standing, with_closed
 from provediff.hooks.state import State
 from provediff.model.change import FileDiff
 from provediff.model.errors import NoChangeError, ProvediffError
@@ -75,7 +75,7 @@ class LastTurn:
         # An agent may run this in a sandbox that lets it write nothing here.
         with contextlib.suppress(OSError), editing_memory(self._state, self._repository) as memory:
             memory.warnings = [*left, *(each for each in memory.warnings if each not in earlier)]
-        return standing(receipt, left, self._acceptances), diffs
+        return standing(with_closed(receipt, earlier, left), left, self._acceptances), diffs
 
     def _listed(self, warnings: Sequence[OpenWarning]) -> list[str]:
         findings = accepted([each.finding for each in warnings], self._acceptances)

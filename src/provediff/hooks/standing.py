@@ -11,8 +11,9 @@ from provediff.change.repository import Repository, locate
 from provediff.hooks.open_warnings import Memory, OpenWarning
 from provediff.hooks.state import State
 from provediff.model.acceptance import Acceptance
+from provediff.model.catalogue import CLOSED
 from provediff.model.errors import ProvediffError
-from provediff.model.receipt import Receipt, Witness
+from provediff.model.receipt import Finding, Receipt, Witness
 from provediff.pipeline.acceptances import stored_acceptances
 from provediff.pipeline.latest import Latest, load_latest
 from provediff.pipeline.rulings import with_acceptances
@@ -34,6 +35,20 @@ def standing(receipt: Receipt, warnings: Sequence[OpenWarning], acceptances: Seq
         ),
     )
     return with_acceptances(joined, acceptances)
+
+
+def with_closed(receipt: Receipt, before: Sequence[OpenWarning], after: Sequence[OpenWarning]) -> Receipt:
+    """Adds a note for each warning of an earlier turn that is no longer open."""
+    keys = {each.finding.key for each in after}
+    closed = (
+        each.finding
+        for each in before
+        if each.finding.key not in keys and not any(each.is_restated_by(other.finding) for other in after)
+    )
+    notes = (
+        Finding(CLOSED, "info", f"Now proven or undone: {old.title}", old.file, old.line) for old in closed
+    )
+    return replace(receipt, findings=(*receipt.findings, *notes))
 
 
 def acceptances_at(repository: Repository, commit: str | None, takes_trailers: bool) -> list[Acceptance]:

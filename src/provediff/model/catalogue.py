@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from provediff.model.receipt import Finding, Severity
 
+CLOSED = "provediff/warning-closed"
+
 
 class Entry(Struct, frozen=True):
     """The catalogue's description of one finding id."""
@@ -231,6 +233,13 @@ _ENTRIES = (
         "A refactor that the tests guard",
         "The change adds no test, the old tests caught every break that was tried in the changed code, and "
         "no witness was found.",
+        "Nothing to do.",
+    ),
+    Entry(
+        CLOSED,
+        "info",
+        "A warning from an earlier turn is now closed",
+        "The hook had kept a warning open, and its code is now proven or undone.",
         "Nothing to do.",
     ),
     Entry(

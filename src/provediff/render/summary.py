@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from provediff.model.catalogue import CATALOGUE, can_be_accepted
+from provediff.model.catalogue import CATALOGUE, CLOSED, can_be_accepted
 from provediff.model.receipt import SEVERITIES, Finding, Proof, Receipt
 
-_REFACTORS = ("provediff/guarded-refactor", "provediff/refactor-checked", "provediff/renamed")
+_GOOD_NEWS = ("provediff/guarded-refactor", "provediff/refactor-checked", "provediff/renamed", CLOSED)
 _LONG_LABEL = 44
 _STRENGTHS = ("behaviour", "probe", None, "existence")
 # What a test's results allow a receipt to say of it.
@@ -116,8 +116,8 @@ def reason(receipt: Receipt) -> str:
         text = still_open(len(serious)) if lead.is_earlier else text + more
     elif proving := proof_groups(receipt, "proves-change"):
         text = f"{count(len(proving), 'test proves', 'tests prove')} this change"
-    elif refactor := next((finding for finding in findings if finding.id in _REFACTORS), None):
-        text = CATALOGUE[refactor.id].summary
+    elif news := next((finding for finding in findings if finding.id in _GOOD_NEWS), None):
+        text = CATALOGUE[news.id].summary
     elif accepted:
         return tally
     elif lowered := [finding for finding in findings if finding.judged]:

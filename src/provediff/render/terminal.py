@@ -6,6 +6,7 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
+from provediff.model.catalogue import CLOSED
 from provediff.model.receipt import Finding, Receipt
 from provediff.render import summary, witnesses
 from provediff.render.summary import ProofGroup, count, place
@@ -101,7 +102,9 @@ class _Screen:
         self._lead = self._serious.pop(0) if is_led else None
         self._uncovered = witnesses.uncovered(receipt)
         self._proving = summary.proof_groups(receipt, "proves-change")
-        self._idle = summary.proof_groups(receipt, "passes-on-both")
+        # A test for an earlier turn's change passes on both sides of this turn's, as it should.
+        closes_one = any(finding.id == CLOSED for finding in findings)
+        self._idle = [] if closes_one else summary.proof_groups(receipt, "passes-on-both")
         self._uncompared = summary.proof_groups(receipt, "no-result-on-base")
 
     def lines(self, room: _Room) -> list[str]:
