@@ -148,7 +148,8 @@ def _finding(finding: Finding, found: Sequence[Witness]) -> list[str]:
 
 
 def _witness(witness: Witness) -> str:
-    results = f"was {code(witness.old)}, now {code(witness.new)}"
+    verb, old = witnesses.verb_and_value(witness.old)
+    results = f"{verb} {code(old)}, now {code(witness.new)}"
     where = code(summary.place(witness.file, witness.line))
     return f"- {code(witness.call)} {results}, at {where} (key {code(witness.key)})"
 

@@ -31,10 +31,14 @@ def other_detail(finding: Finding, witnesses: Sequence[Witness]) -> str:
     return detail
 
 
-def in_the_past(old: str) -> str:
-    """Words the old result: "was 499", or "raised ValueError"."""
+def verb_and_value(old: str) -> tuple[str, str]:
+    """Splits the old result for a sentence in the past: "was" 499, or "raised" ValueError."""
     verb, _, rest = old.partition(" ")
-    return f"{_PAST[verb]} {rest}" if verb in _PAST and rest else f"was {old}"
+    return (_PAST[verb], rest) if verb in _PAST and rest else ("was", old)
+
+
+def in_the_past(old: str) -> str:
+    return " ".join(verb_and_value(old))
 
 
 def results(witness: Witness) -> str:
