@@ -19,7 +19,7 @@ def test_the_flag_writes_each_finding_with_its_rule_level_and_place(monkeypatch,
     places = [result["locations"][0]["physicalLocation"] for result in results[1:]]
     assert [(place["artifactLocation"]["uri"], place["region"]["startLine"]) for place in places] == [
         ("tests/test_fines.py", 8),
-        (".", 1),
+        ("tests/test_fines.py", 1),
         ("pyproject.toml", 1),
     ]
     assert "assert -50 == 0\nNext: " in results[0]["message"]["text"]
