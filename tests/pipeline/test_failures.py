@@ -256,3 +256,10 @@ def test_a_test_of_new_code_that_crashes_just_as_an_old_one_does_is_no_fail(tmp_
     receipt = library.add_test("cap", "till = cap()", line).verify()
 
     assert (receipt.verdict, findings(receipt)["already-failing"]) == (verdict, "warn")
+
+
+def test_an_edited_file_that_did_not_load_before_either_is_no_failure_of_the_change(tmp_path):
+    unloadable = "import unittest\nKIND = None\nKIND.EQUAL\n\nclass T(unittest.TestCase):\n    pass\n"
+    library = Library(tmp_path, {"tests/test_kinds.py": unloadable}).fix().prove()
+    library.append("tests/test_kinds.py", "    def test_new(self):\n        self.assertTrue(KIND)\n")
+    assert findings(library.verify()) == {"already-failing": "warn"}

@@ -62,6 +62,11 @@ def _lacks_an_ignored_file_on_both_sides(test: HeadTest) -> bool:
     return not head.loaded and not base.loaded and test.before.outcome != "pass"
 
 
+def _never_loaded(test: HeadTest) -> bool:
+    """Its file gave the same error before the change edited it, so its unchanged tests show that on base."""
+    return not test.head.loaded and not test.before.loaded and _fails_as_before(test)
+
+
 def _blame(test: HeadTest, seen_on_base: set[str]) -> Blame:
     lacks_something = test.head.cause in MACHINE_CAUSES
     if test.novelty in ("old", "support"):
@@ -72,7 +77,7 @@ def _blame(test: HeadTest, seen_on_base: set[str]) -> Blame:
         if test.before.outcome == "unknown":
             return "unknown"
     # It did not run on base as it is now: it is new, changed, or was skipped there.
-    if _lacks_an_ignored_file_on_both_sides(test):
+    if _lacks_an_ignored_file_on_both_sides(test) or _never_loaded(test):
         return "already"
     if test.on_base.failed:
         is_same_error = gist(test.on_base) == gist(test.head)

@@ -72,7 +72,8 @@ def findings(evidence: Evidence, regions: Sequence[StatementStatus]) -> Iterator
         told |= files
         # Where no test could run on one side, the findings about that say all there is to say.
         answered = [p for p in projects if not p.head_setup and not p.base_setup and _has_answered(p)]
-        if projects and not answered:
+        # A project with no test due has no answer of its own to give for one that ran out of time.
+        if projects and not any(p.suite or not any(each.unfinished for each in projects) for p in answered):
             continue
         unmatched = [
             t for t in tests if t.novelty != "old" and t.head.outcome == "pass" and _has_no_result(t)

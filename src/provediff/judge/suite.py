@@ -1,6 +1,6 @@
 """Findings about a run as a whole: it could not start, did not finish, or cannot be believed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -39,10 +39,11 @@ _PROGRESS = ("build-failed", "crashed", "ended-early", "timed-out", "unblamed", 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     """Gives the findings about each project's environment and suite."""
+    late = [project for project in evidence.projects if project.unfinished]
     for project in evidence.projects:
         yield from _setup(project, bool(evidence.analysis.dependencies))
-        if project.unfinished:
-            yield _out_of_time(project, project.unfinished)
+        if project.unfinished and project is late[0]:
+            yield _out_of_time(project, project.unfinished, late[1:])
         if project.suite:
             yield from _run(project, project.suite)
         if rewritten := project.rewritten:
@@ -76,12 +77,16 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
                 yield f"Whether {project.runner} reports failures truly{place}: no canary could be planted."
 
 
-def _out_of_time(project: ProjectEvidence, unfinished: Unfinished) -> Finding:
+def _out_of_time(
+    project: ProjectEvidence, unfinished: Unfinished, others: Sequence[ProjectEvidence]
+) -> Finding:
     title = f"The time was up before {_STAGES[unfinished.stage]}{within(project.project.root)} had finished"
     detail = ""
     if unfinished.passed or unfinished.failed:
         detail = f"Unconfirmed: {unfinished.passed} passed and {len(unfinished.failed)} failed on head."
         detail += "\n" * bool(unfinished.failed) + listed(map(name_of, unfinished.failed))
+    if roots := ", ".join(listed(each.project.root or "." for each in others).splitlines()):
+        detail = f"{detail}\nAlso unfinished: {roots}".lstrip()
     step = "Raise --time-limit (hook.timeoutSec for a hook), or use --quick or fewer --probes."
     return replace(finding("provediff/out-of-time", title, detail=detail, next_step=step), cause="timed-out")
 
