@@ -58,7 +58,7 @@ def test_a_refactor_whose_breaks_are_all_caught_passes(tmp_path):
 def test_a_miss_is_shown_as_the_line_and_the_break(tmp_path):
     detail = Library(tmp_path).fix().verify(probes=40).findings[0].detail
 
-    assert all(part in detail for part in (f"{SOURCE}:2", "`>=`", "if days >= 3:"))
+    assert all(part in detail for part in (f"{SOURCE}:2", "- if days >= 3:", "+ if days > 3:"))
 
 
 def test_what_the_budget_leaves_out_is_unknown(tmp_path):

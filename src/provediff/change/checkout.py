@@ -8,21 +8,20 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from provediff.change.arranging import arranged
 from provediff.change.files import (
     children,
     disk_errors_explained,
     ensure_folder,
-    folders_of,
     is_folder,
-    parents,
     remove,
 )
 from provediff.change.origin import origin_of, origin_section
 from provediff.change.repository import Repository
 from provediff.change.slots import Slot
-from provediff.change.store import FILE, LINK, PROGRAM, Entry, Store, create_git_dir
+from provediff.change.store import Store, create_git_dir
 from provediff.change.tracked import TrackedFiles
-from provediff.change.trees import Content, GitTree, NewFile
+from provediff.change.trees import GitTree
 from provediff.change.untracked import UntrackedFiles
 from provediff.host.git import GitError
 from provediff.model.tool_needs import InstallLayout
@@ -77,7 +76,7 @@ class Checkout:
         `borrowed` files are as the other side has them, and `written` goes on top.
         None in `written` deletes a file. Returns whether a tracked file was written or deleted.
         """
-        tree = self._arranged(borrowed, written) if borrowed or written else self._own.tree
+        tree = arranged(self._store, self._own.tree, self._other.tree, borrowed, written)
         with disk_errors_explained():
             self._is_consistent = False
             self._make_folders()
@@ -153,31 +152,3 @@ class Checkout:
         shutil.copyfile(self._store.index(self._own.commit), folder / "index")
         if repository.shallow_file.is_file():
             shutil.copyfile(repository.shallow_file, folder / "shallow")
-
-    def _arranged(self, borrowed: Collection[str], written: Mapping[str, bytes | None]) -> GitTree:
-        files = dict(self._own.tree.files)
-        other = self._other.tree.files
-        for path in borrowed:
-            files.pop(path, None)
-        _overlay(files, {path: other[path] for path in borrowed if path in other})
-        kept = {path: new for path, new in written.items() if new is not None}
-        for path in written.keys() - kept.keys():
-            files.pop(path, None)
-        _overlay(files, {path: self._written(path, files.get(path), new) for path, new in kept.items()})
-        return GitTree(self._store, files)
-
-    def _written(self, path: str, old: Content | None, content: bytes) -> Content:
-        if isinstance(old, Entry) and old.mode != LINK and self._store.read(path, old) == content:
-            return old
-        return NewFile(PROGRAM if old and old.mode == PROGRAM else FILE, content)
-
-
-def _overlay(files: dict[str, Content], top: Mapping[str, Content]) -> None:
-    """Where one has a file and the other a folder of the same name, `top` wins."""
-    if new := top.keys() - files.keys():
-        for folder in folders_of(new):
-            files.pop(folder, None)
-        if hiding := new & folders_of(files):
-            for path in [path for path in files if not hiding.isdisjoint(parents(path))]:
-                del files[path]
-    files.update(top)

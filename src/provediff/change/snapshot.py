@@ -1,7 +1,7 @@
 """Base and head, fixed at one moment: later edits on disk do not reach them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from provediff.change import attributes, diff, working
 from provediff.change.absent import absent_files, stand_ins
+from provediff.change.arranging import arranged
 from provediff.change.checkout import Checkout, Version
 from provediff.change.commits import Commit, list_commits
 from provediff.change.files import disk_errors_explained, is_installed
@@ -129,6 +130,11 @@ class Snapshot:
     def tree(self, side: Side) -> Tree:
         """Gives one side's files."""
         return self._versions[side].tree
+
+    def arranged(self, side: Side, borrowed: Collection[str], written: Mapping[str, bytes | None]) -> GitTree:
+        """Gives the files that `Checkout.arrange` would give a checkout of this side."""
+        own, other = (self._versions[each].tree for each in (side, "base" if side == "head" else "head"))
+        return arranged(self._store, own, other, borrowed, written)
 
     @contextmanager
     def checkout(self, side: Side, keeps: Sequence[str] = (), label: str = "") -> Iterator[Checkout]:

@@ -116,8 +116,14 @@ def summarise(results: Results, status: SuiteStatus, is_whole: bool) -> Suite:
         "pass" if test in results.doubted else r.outcome for test, r in results.by_test.items()
     )
     errored = outcomes["error"] + len(run.unloaded)
+    reused = sum(result.is_reused for result in results.by_test.values())
     counts = TestCounts(
-        outcomes["pass"], outcomes["fail"], errored, outcomes["skip"], "full" if is_whole else "changed"
+        outcomes["pass"],
+        outcomes["fail"],
+        errored,
+        outcomes["skip"],
+        "full" if is_whole else "changed",
+        reused,
     )
     is_troubled = status != "finished" or not run.compiled
     return Suite(

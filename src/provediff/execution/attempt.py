@@ -9,7 +9,7 @@ from msgspec import Struct
 from provediff.execution.overlay import Overlay
 from provediff.model.assignment import Invocation
 from provediff.model.change import Side
-from provediff.model.run import LoadError, Place, Report, Selection
+from provediff.model.run import LoadError, Place, Report, Selection, Tracing
 from provediff.model.scenario import EnvironmentFacts
 from provediff.model.tree import Tree
 
@@ -26,6 +26,7 @@ class Job(Struct, frozen=True, kw_only=True):
     defaults: Mapping[str, str] = {}  # variables that count only where nothing else sets them
     canary: bool = False
     watch: Mapping[str, tuple[tuple[int, int], ...]] = {}  # as in RunRequest
+    tracing: Tracing | None = None
     fail_fast: bool = False
     warm: bool = False  # if it has to be repeated cold, it gets its time anew
     probing: bool = False  # the overlay may edit the source: all is built again, and the run is guarded

@@ -9,6 +9,7 @@ from provediff.execution.attempt import Attempt, Job, Machine
 from provediff.execution.description import Description
 from provediff.execution.overlay import Overlay, patched
 from provediff.execution.recovery import Attempts, Recovery
+from provediff.execution.reuse.reusing import Reuse
 from provediff.execution.run_cache import RunCache
 from provediff.execution.sides import Sides
 from provediff.execution.time_limits import SLACK_FOR_A_BREAK, SLACK_SECONDS, TimeLimits
@@ -32,7 +33,9 @@ class ProjectExecutor:
         machine: Machine,
         cache: RunCache | None = None,
         confined: Confined | None = None,
+        reuse: Reuse | None = None,
     ) -> None:
+        self._reuse = reuse
         self.confined = confined
         self._assignment = assignment
         self._sides = sides
@@ -147,7 +150,8 @@ class ProjectExecutor:
             probing=scenario.is_probing,
             confined=scenario.purpose == "pins",
         )
-        attempt = self._machine.start(job)
+        start = self._machine.start
+        attempt = self._reuse.carry_out(scenario, job, start) if self._reuse else start(job)
         self._raise_if_spoilt(job, attempt)
         return attempt
 

@@ -183,6 +183,7 @@ class PreparedCheckout:
             selection=job.selection,
             canary=secrets.token_hex(6) if job.canary else None,
             watch=dict(job.watch),
+            tracing=job.tracing if self._can_be_traced(plan) else None,
             fail_fast=job.fail_fast,
             is_crossed=bool(job.overlay.borrowed),
             search="inputs" if job.mailbox else "pins" if job.confined else "",
@@ -199,6 +200,10 @@ class PreparedCheckout:
             self._checkout.arrange(job.overlay.borrowed, job.overlay.written)  # without what that try left
             started = time.monotonic()
         return self._run_cold(job, request, variables, sandbox, started)
+
+    def _can_be_traced(self, plan: Plan) -> bool:
+        """No footprint shows what a test owes to a server, or to the files that a build read."""
+        return self._services == ServicePlan() and not (plan.build or self.environment.build)
 
     def _run_cold(
         self,

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Set
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -15,9 +16,11 @@ from provediff.model.scenario import Run, Scenario
 from provediff.model.tool_needs import InstallLayout
 from provediff.toolchains import all_conventions
 
+_T = TypeVar("_T")
+
 
 class RunCache:
-    """Keeps green runs on base by their content, and which suites do not fit their time limit.
+    """Keeps green runs on base by their content, footprints, and which suites do not fit their time limit.
 
     A failure is never kept, since every one that a receipt rests on has to be seen twice.
     """
@@ -45,6 +48,33 @@ class RunCache:
     def is_known_too_long(self, assignment: Assignment) -> bool:
         """Says whether the suite ran out of time lately, so that only a day's first verification waits."""
         return self._options.may_reuse and bool(recall(self._too_long_key(assignment), bool))
+
+    @property
+    def may_reuse(self) -> bool:
+        """Whether the options allow any earlier result."""
+        return self._options.may_reuse
+
+    def keep(self, assignment: Assignment, footprints: object) -> None:
+        """Keeps a project's footprints, in place of the earlier ones."""
+        remember(
+            self._footprints_key(assignment), footprints, self._installs, all_conventions().install_layout
+        )
+
+    def kept(self, assignment: Assignment, kind: type[_T]) -> _T | None:
+        """Gives what `keep` was last given, unless the machine or the way of testing has changed since."""
+        return recall(self._footprints_key(assignment), kind)
+
+    def _footprints_key(self, assignment: Assignment) -> object:
+        invocation = assignment.invocations["head"]
+        carried = carried_state(invocation.settings.carry, Path(self._repository))
+        return [
+            "footprints",
+            self._repository,
+            assignment.project,
+            invocation,
+            self._options.sandbox,
+            carried,
+        ]
 
     def _may_reuse(self, scenario: Scenario, assignment: Assignment) -> bool:
         is_plain = scenario.code == "base" and not (

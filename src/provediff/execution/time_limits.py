@@ -44,7 +44,8 @@ class TimeLimits:
 
         @lru_cache(1)
         def seconds_by(timed: Run) -> float:
-            overhead = max(timed.seconds - sum(result.seconds for result in timed.results), 1)
+            spent = sum(result.seconds for result in timed.results if not result.is_reused)
+            overhead = max(timed.seconds - spent, 1)
             due = (r for r in timed.results if selection is None or r.id.file in selection.file_set)
             return slack + _SLOWDOWN * (overhead + sum(result.seconds for result in due))
 

@@ -6,6 +6,8 @@ relative to the project's root. A run has finished when every `begin` has its `e
 Coverage: `measured` names a file in which every watched statement that runs gets a `hit`, and `unmeasured`,
 from any process, takes that back. A `hit` has the test's `file` and `name` (no name for all of a test file,
 neither for any test), and in `frames` the first line of each statement that it ran.
+
+A process that notes footprints writes them all in one `footprints` event, when its tests have ended.
 """
 
 from collections import Counter
@@ -17,6 +19,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from provediff.formats.footprints import Reported, joined
 from provediff.formats.locations import places_in, repository_path, strip_escapes
 from provediff.model.diagnosis import FailureKind
 from provediff.model.run import (
@@ -50,6 +53,7 @@ class Event(Struct, frozen=True):
         "hit",
         "outlived",
         "refused",
+        "footprints",
     ]
     file: str = ""
     name: str = ""
@@ -61,6 +65,8 @@ class Event(Struct, frozen=True):
     defined: tuple[str, int] | None = None
     row: str = ""
     seconds: float = 0.0
+    reused: bool = False  # of a result
+    footprints: Reported | None = None
     port: int = 0  # that `refused` a connection
     process: int = 0  # of a hit. One that `outlived` its test may have worked for any
 
@@ -103,6 +109,7 @@ def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
         forged=tuple(map(test_id, of("forged"))),
         problem="\n".join(dict.fromkeys(strip_escapes(event.message) for event in of("problem"))),
         coverage=_coverage(request, events, results),
+        footprints=joined([each.footprints for each in events if each.footprints], partial(_path, request)),
     )
 
 
@@ -177,4 +184,5 @@ def _result(request: RunRequest, test: TestId, event: Event) -> TestResult:
         event.row,
         event.seconds,
         event.kind,
+        event.reused,
     )

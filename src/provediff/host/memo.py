@@ -20,7 +20,7 @@ from provediff.host.saved_files import save_bytes
 from provediff.model.tool_needs import InstallLayout
 
 _T = TypeVar("_T")
-_LIFETIME_SECONDS = 24 * 3600  # tests may depend on the date, or on things that we cannot watch
+LIFETIME_SECONDS = 24 * 3600  # tests may depend on the date, or on things that we cannot watch
 _MOST_KEPT = 500
 _VOLATILE = re.compile(r"_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|PROVEDIFF_RUN_\w+|\w*SESSION\w*|GIT_\w+")
 
@@ -37,7 +37,7 @@ def recall(key: object, kind: type[_T]) -> _T | None:
     with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError):
         file = _file(key)
         memo = msgspec.json.decode(file.read_bytes(), type=_Memo)
-        is_recent = time.time() - file.stat().st_mtime < _LIFETIME_SECONDS
+        is_recent = time.time() - file.stat().st_mtime < LIFETIME_SECONDS
         if is_recent and _state(memo.watched, memo.layout) == memo.state:
             return msgspec.json.decode(memo.value, type=kind)
     return None

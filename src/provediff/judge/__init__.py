@@ -71,4 +71,5 @@ def _total(counts: Sequence[TestCounts]) -> TestCounts | None:
         sum(each.errored for each in counts),
         sum(each.skipped for each in counts),
         "full" if all(each.scope == "full" for each in counts) else "changed",
+        sum(each.reused for each in counts),
     )

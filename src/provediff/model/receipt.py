@@ -88,6 +88,7 @@ class TestCounts(_Object, frozen=True):
     errored: int
     skipped: int
     scope: Literal["full", "changed"]
+    reused: int = field(default=0, name="x-reused")  # of those that passed: they did so in an earlier run
 
 
 class Failure(_Object, frozen=True):

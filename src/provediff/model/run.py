@@ -37,6 +37,7 @@ class TestResult(Struct, frozen=True):
     row: str = ""  # digest of a table row's values, where the name alone does not tell rows apart
     seconds: float = 0.0
     kind: FailureKind | None = None  # of the failure, if the runner knows it without reading the message
+    is_reused: bool = False  # it was collected, and spared because it passed before with the same footprint
 
 
 class LoadError(Struct, frozen=True):
@@ -61,6 +62,23 @@ class Coverage(Struct, frozen=True):
     hits: dict[Place, frozenset[TestId]]
 
 
+class Tracing(Struct, frozen=True):
+    """Asks a run to note footprints, and to leave out tests whose earlier results still hold."""
+
+    spared: frozenset[TestId] = frozenset()
+    suspects: frozenset[Place] = frozenset()  # steps that have changed since those results
+
+
+class Footprints(Struct, frozen=True):
+    """What each test of a run entered and read. `model/steps.py` says what a step is."""
+
+    steps: tuple[Place, ...]
+    masks: dict[TestId, int]  # sets of steps. Owners are named as in Coverage
+    traced: frozenset[str]  # the files that were loaded, and whose functions all report
+    untraced: frozenset[str]  # those that ran in a way that reports nothing
+    callers: frozenset[Place]  # the functions that were running when a suspect was entered or read
+
+
 class Report(Struct, frozen=True):
     """All that a runner read from one run."""
 
@@ -72,6 +90,7 @@ class Report(Struct, frozen=True):
     forged: tuple[TestId, ...] = ()  # seen to raise, yet reported as passed
     problem: str = ""  # a failure with no test to blame: bad settings, an unhandled error, a cut-off report
     coverage: Coverage | None = None
+    footprints: Footprints | None = None
     refused_ports: tuple[int, ...] = ()  # even where the code swallowed the error
     built: bool = True  # False when a compiler rejected some of the code; `load_errors` say where
     only_canary_failed: bool = False  # the exit code is the canary's doing, and is taken as 0
@@ -114,6 +133,7 @@ class RunRequest(Struct, frozen=True):
     selection: Selection | None = None  # None is the whole suite
     canary: str | None = None  # plant a failing test with this random word in its name
     watch: dict[str, tuple[tuple[int, int], ...]] = {}  # statements to measure, by first and last line
+    tracing: Tracing | None = None
     fail_fast: bool = False  # a probe: the run may stop at its first failure, and has then finished
     is_crossed: bool = False  # tests or their settings are the other side's, so may name what is not here
     # Part of the search for witnesses: it records or tries "inputs", or runs the tests that pin them.

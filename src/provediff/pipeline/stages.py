@@ -16,6 +16,7 @@ from provediff.execution.checkout_store import CheckoutStore
 from provediff.execution.confined_runs import ConfinedRuns
 from provediff.execution.executor import ProjectExecutor
 from provediff.execution.ignored_files import IgnoredFiles
+from provediff.execution.reuse.reusing import Reuse
 from provediff.execution.run_cache import RunCache
 from provediff.execution.sides import Sides
 from provediff.experiments.project import Experiments
@@ -68,7 +69,11 @@ def run_stages(
         @contextmanager
         def executor_for(assignment: Assignment) -> Iterator[Executor]:
             with closing(CheckoutPool(store, assignment)) as pool:
-                yield ProjectExecutor(assignment, sides, pool, cache, ConfinedRuns(assignment, pool, sides))
+                confined, reuse = (
+                    ConfinedRuns(assignment, pool, sides),
+                    Reuse(assignment, snapshot, sides, cache),
+                )
+                yield ProjectExecutor(assignment, sides, pool, cache, confined, reuse)
 
         assignments = (
             replace(store.with_variable_files(each), is_known_too_long=cache.is_known_too_long(each))

@@ -73,7 +73,7 @@ def _rule(finding: Finding) -> dict[str, object]:
 def _some_file(receipt: Receipt) -> str:
     """GitHub rejects a result with no place, and may reject a folder. So any file of the change is better."""
     named = chain((each.file for each in receipt.regions), (each.file for each in receipt.risks))
-    return next(chain(named, filter(None, (each.file for each in receipt.findings))), ".")
+    return next(chain(named, filter(None, (each.file for each in summary.ordered_findings(receipt)))), ".")
 
 
 def _result(finding: Finding, rule_index: int, usual_file: str) -> dict[str, object]:

@@ -133,11 +133,13 @@ def facts(receipt: Receipt) -> list[str]:
     if tests := receipt.tests:
         others = {"failed": tests.failed, "errored": tests.errored, "skipped": tests.skipped}
         counts = [f"{tests.passed:,} passed", *(f"{n:,} {word}" for word, n in others.items() if n)]
-        parts = [", ".join(counts) + (" (affected tests only)" if tests.scope == "changed" else "")]
+        notes = ["affected tests only"] if tests.scope == "changed" else []
+        notes += [f"{tests.reused:,} reused"] if tests.reused else []
+        parts = [", ".join(counts) + (f" ({', '.join(notes)})" if notes else "")]
     # Beside tests that fail without the change, "0 proven" would read as a contradiction.
     has_proofs = any(proof.verdict == "proves-change" and not proof.hollow for proof in receipt.proofs)
     is_rename = any(finding.id == "provediff/renamed" for finding in receipt.findings)
-    if (edits := receipt.edits) and (edits.proven or not (has_proofs or is_rename)):
+    if (edits := receipt.edits) and not is_rename and (edits.proven or not has_proofs):
         guarded = f", {edits.guarded} guarded" if edits.guarded else ""
         parts.append(f"{edits.proven} of {count(edits.total, 'edit')} proven{guarded}")
     if receipt.reused:

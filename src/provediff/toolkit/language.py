@@ -16,6 +16,7 @@ from provediff.syntax.rules import SourceRules
 from provediff.syntax.suppressions import all_suppressions
 from provediff.syntax.tree import Source, UnreadableError
 from provediff.toolkit.namespaces import FileNames
+from provediff.toolkit.units import Units
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,8 @@ class Language:
     mutations: Mutations = field(default_factory=Mutations)  # without a table, edits are only undone
     inline_test_signs: re.Pattern[str] | None = None
     read_names: Callable[[Source], FileNames] | None = None  # without it, no use is found to be broken
+    # Told whether it is a test file. Without it, any edit to a file has all tests rerun.
+    read_units: Callable[[bytes, bool], Units | None] | None = None
     submodule_separator: str = ""  # where a folder is a module, and its files are members of it
     shares_names: bool = False  # all its files see each other's top-level names
 

@@ -24,12 +24,14 @@ Capability = Literal[
     "coverage",  # it measures which tests run the watched statements
     "fail-fast",  # it can stop at the first failure
     "warm",  # it has a long-lived process for probes
+    "footprints",  # it notes what each test enters and reads, and can spare tests
 ]
 # What most runners can do.
 USUAL_CAPABILITIES: frozenset[Capability] = frozenset(get_args(Capability)) - {
     "coverage",
     "fail-fast",
     "warm",
+    "footprints",
 }
 _MOST_RESUMPTIONS = 25
 

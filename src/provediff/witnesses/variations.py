@@ -84,6 +84,11 @@ class Variations:
         for slot in parent.slots[:6]:
             for term, stretch in self._stretched(slot):
                 yield Variation(replaced(parent.input, slot.path, term), stretch)
+        # Code that goes down into a value meets the innermost containers last, and checks them least.
+        if containers := [slot for slot in parent.slots if self._other_flavours(slot.term)]:
+            slot = max(containers, key=lambda each: len(each.path))
+            for term in self._other_flavours(slot.term):
+                yield Variation(replaced(parent.input, slot.path, term), "other")
 
     def respelled(self, parent: Parent) -> Iterator[Variation]:
         """Yields the input with its longest text in spellings that often mean the same."""
@@ -231,11 +236,14 @@ class Variations:
         term, stretch = self._chance.choice(choices)
         return Variation(replaced(parent.input, slot.path, term), stretch)
 
+    def _other_flavours(self, term: Term) -> list[Term]:
+        flavours = self._dialect.other_flavours.get(term.kind, ()) if term.parts and not term.text else ()
+        return [Term(term.kind, each, term.parts) for each in flavours]
+
     def _odd_values(self, slot: Slot) -> Iterator[Term]:
         """A text is seldom given in another form, unless tests show that any value may stand there."""
         dialect, term = self._dialect, slot.term
-        flavours = dialect.other_flavours.get(term.kind, ()) if term.parts and not term.text else ()
-        yield from [Term(term.kind, each, term.parts) for each in flavours] * 8
+        yield from self._other_flavours(term) * 8
         if dialect.gap and slot.holder.kind == "list":
             yield dialect.gap
         is_open = term.kind != "text" or self._supply.is_mixed(slot.name)

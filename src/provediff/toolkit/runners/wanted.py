@@ -32,3 +32,13 @@ def wanted(request: RunRequest, unnumbered: bool = False) -> dict[str, Any]:
         "fail_fast": request.fail_fast,
         "watch": {f"{request.checkout}/{file}": spans for file, spans in request.watch.items()},
     }
+
+
+def wanted_tracing(request: RunRequest) -> dict[str, Any] | None:
+    """Returns the names of the spared tests by absolute file, and the suspects as steps."""
+    if request.tracing is None:
+        return None
+    spared: dict[str, list[str]] = {}
+    for test in request.tracing.spared:
+        spared.setdefault(f"{request.checkout}/{test.file}", []).append(test.name)
+    return {"spared": spared, "suspects": [(step.file, step.line) for step in request.tracing.suspects]}

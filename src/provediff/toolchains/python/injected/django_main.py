@@ -15,6 +15,7 @@ from typing import Any
 from .describe import failure
 from .events import emit
 from .request import REQUEST, leave_sys_path
+from .tracing import report_footprints
 from .unittest_loader import Loader, each_test
 from .unittest_main import is_plain, run_canary, sharers
 from .unittest_results import Results, results_behind
@@ -42,6 +43,7 @@ def main() -> int:
         emit("problem", **failure(error.__cause__ or error))  # manage.py rewords a failed import
         raise
     if session.has_ended:
+        report_footprints()
         emit("end")
     elif not code and not session.has_begun:
         emit("problem", message=_FOREIGN_RUNNER)
@@ -139,7 +141,7 @@ class _Session:
         finally:
             suites.run = plain_run
         switch(ANY_TEST)
-        if REQUEST.canary and any(each.has_results for each in self._heard):
+        if REQUEST.canary and (self.loader.has_spared or any(each.has_results for each in self._heard)):
             run_canary(import_module("django.test").TestCase)
         self.has_ended = bool(self._heard) and all(
             each.is_complete or (REQUEST.fail_fast and each.has_failure) for each in self._heard
@@ -169,7 +171,7 @@ def _get_databases(get: Callable[..., Any], suite: Any) -> Any:
     """A plain TestCase may count on the database of tests that we left out, and would get the real one."""
     aliases, guarded = get(suite), import_module("django.test").SimpleTestCase
     is_exposed = not all(isinstance(test, guarded) for test in each_test(suite))
-    is_due = REQUEST.is_selection and REQUEST.options["database"] and is_exposed
+    is_due = REQUEST.is_partial and REQUEST.options["database"] and is_exposed
     if is_due and import_module("django.db").connection.vendor != "unknown":  # as when none is configured
         return {"default": False, **aliases} if isinstance(aliases, dict) else {"default", *aliases}
     return aliases

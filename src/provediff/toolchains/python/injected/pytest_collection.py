@@ -9,9 +9,10 @@ import pytest
 from _pytest.reports import CollectReport
 
 from .describe import failure
+from .events import emit
 from .imports import note_imports
 from .pytest_canary import plant, settle
-from .pytest_items import Wrapper, file_of, is_file, name_of, outermost, skip_reason
+from .pytest_items import Wrapper, facts_of, file_of, is_file, name_of, outermost, skip_reason
 from .pytest_results import Results
 from .request import REQUEST
 
@@ -40,10 +41,24 @@ def _wanted(items: list[Any]) -> list[Any]:
     return [item for item in items if REQUEST.wants_test(file_of(item), name_of(item))]
 
 
+def _have_an_order(items: list[Any]) -> bool:
+    return any(mark.name in _ORDERING_MARKS for item in items for mark in item.iter_markers())
+
+
+def _without_spared(items: list[Any], config: Any) -> list[Any]:
+    """Gives each spared test its result. Under xdist every worker collects it, and the first speaks."""
+    spared = [item for item in items if REQUEST.is_traced and REQUEST.spares(file_of(item), name_of(item))]
+    if not spared or _have_an_order(items):
+        return items
+    if getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0":
+        for item in spared:
+            emit("result", **facts_of(item), reused=True)
+    gone = set(map(id, spared))
+    return [item for item in items if id(item) not in gone]
+
+
 def _ordered(items: list[Any]) -> list[Any]:
-    if not REQUEST.fail_fast or any(
-        mark.name in _ORDERING_MARKS for item in items for mark in item.iter_markers()
-    ):
+    if not REQUEST.fail_fast or _have_an_order(items):
         return items
     return REQUEST.in_order(items, lambda item: (file_of(item), name_of(item)), lambda item: item.listchain())
 
@@ -104,7 +119,8 @@ class Collection:
 
     @outermost
     def pytest_collection_finish(self, session: Any) -> Wrapper:
-        session.items[:] = settle(session.items, _ordered(_wanted(session.items)))
+        due = settle(session.items, _ordered(_wanted(session.items)))
+        session.items[:] = _without_spared(due, session.config)
         note_imports()
         # Of the wrappers that ask to be first, the one registered last is the outermost.
         if not session.config.pluginmanager.has_plugin("provediff-results"):

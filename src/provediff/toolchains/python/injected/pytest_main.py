@@ -24,4 +24,4 @@ def main() -> int:
     except Exception as error:
         emit("problem", **failure(error))
         raise
-    return 0 if code == NO_TESTS and REQUEST.is_selection else code
+    return 0 if code == NO_TESTS and REQUEST.is_partial else code

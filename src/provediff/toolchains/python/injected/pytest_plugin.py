@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 import pytest
+from _pytest.assertion import rewrite
 
 from . import pytest_leniency
 from .events import emit
@@ -16,7 +17,8 @@ from .pytest_items import Wrapper, outermost
 from .pytest_progress import Progress
 from .pytest_watching import Owners, join_assertion_rewriting
 from .request import REQUEST, leave_sys_path
-from .watching import RECORDER
+from .tracing import LOADING
+from .watching import LISTENERS, RECORDER
 
 SEED = 1
 # Options that stop a run early, wait for a person, or choose tests by what happened last time.
@@ -26,13 +28,15 @@ SWITCHED_OFF = (
 )
 
 pytest_leniency.install()  # for xdist's workers
+if LOADING:
+    LOADING.join_pytest(rewrite, pytest.__version__)
 if RECORDER:
     join_assertion_rewriting()  # now, before the project's plug-ins load
 
 
 @outermost
 def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
-    if REQUEST.is_selection:
+    if REQUEST.is_partial:
         # pytest-cov starts in this hook. Part of a suite would miss the project's coverage threshold.
         early_config.known_args_namespace.no_cov = True
     outcome = yield
@@ -65,7 +69,7 @@ def pytest_configure(config: Any) -> None:
     pytest_leniency.drop_absent_paths(config)
     leave_sys_path()  # by now xdist has copied it for its workers
     config.pluginmanager.register(Collection(), "provediff-collection")
-    if RECORDER:
+    if LISTENERS:
         config.pluginmanager.register(Owners(), "provediff-owners")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Progress(), "provediff-progress")

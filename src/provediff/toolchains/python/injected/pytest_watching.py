@@ -1,4 +1,4 @@
-"""Says whose the coverage is: a test's, or that of all who share a fixture."""
+"""Says whose the coverage and footprints are: a test's, or those of all who share a fixture."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 from _pytest.assertion import rewrite
 
 from .pytest_items import Wrapper, file_of, is_canary, name_of, outermost
+from .tracing import report_footprints
 from .watching import ANY_TEST, RECORDER, owner, switch
 
 
@@ -20,9 +21,16 @@ class Owners:
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         if not is_canary(item.nodeid):  # its fixtures count for the test before it
             self._test = owner(file_of(item), name_of(item))
+        elif not self._test.startswith(owner(file_of(item))[:-1]):  # that test was spared
+            self._test = owner(file_of(item), item.name)
         switch(self._test)
         yield
         switch(ANY_TEST)
+
+    @outermost
+    def pytest_sessionfinish(self) -> Wrapper:
+        report_footprints()  # before xdist's worker says that it has finished
+        yield
 
     @outermost
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:

@@ -30,6 +30,11 @@ class Request:
         self.options: dict[str, str] = fields["options"]
         selection: dict[str, list[str] | None] = fields["selection"] or {}
         self.is_selection = fields["selection"] is not None
+        tracing: dict[str, Any] = fields["tracing"] or {"spared": {}, "suspects": []}
+        self.is_traced = fields["tracing"] is not None and os.name == "posix"
+        self.suspects: list[tuple[str, int]] = tracing["suspects"]
+        self._spared = {_normal(file): set(names) for file, names in tracing["spared"].items()}
+        self.is_partial = self.is_selection or bool(self._spared)
         self._files = {_normal(file) for file in selection}
         self._folders = {folder for file in self._files for folder in _parents(file)}
         # The name "" stands for all of a file's tests.
@@ -46,6 +51,9 @@ class Request:
         if not self._tests:
             return self.wants_file(path)
         return (_normal(path), name) in self._tests or (_normal(path), "") in self._tests
+
+    def spares(self, path: str, name: str) -> bool:
+        return name in self._spared.get(_normal(path), ())
 
     def named_functions(self, path: str) -> set[str] | None:
         """Names the functions of the tests that are wanted from a file. None if it does not name them."""

@@ -11,7 +11,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from .describe import failure, portable
+from .describe import definition, failure, portable
 from .events import emit
 from .request import REQUEST
 
@@ -27,12 +27,18 @@ def each_test(suite: Any) -> Iterator[Any]:
         yield suite
 
 
+def definition_of(test: Any) -> Any:
+    method = getattr(test, "_testMethodName", "")
+    return definition(getattr(type(test), method, None), method)
+
+
 class Loader(_TestLoader):  # type: ignore[misc]  # the base is untyped, for its private methods
     """A unittest loader that notes where each test was found and what failed to load."""
 
     def __init__(self) -> None:
         super().__init__()
         self.has_failed = False
+        self.has_spared = False
         self._file = ""  # being imported
         self._unloaded: set[str] = set()
         self._found_in: dict[int, tuple[Any, str]] = {}  # by identity, as equal tests can be in two files
@@ -108,11 +114,18 @@ class Loader(_TestLoader):  # type: ignore[misc]  # the base is untyped, for its
             return True
         file, name = self.identify(member)
         if type(member).__module__ != "unittest.loader":
-            return REQUEST.wants_test(file, name)
+            return REQUEST.wants_test(file, name) and not self._spares(member, file, name)
         # The loader's stand-in for what failed to load or skipped itself.
         if hasattr(member, "_exception"):
             self._did_not_load(file, member._exception)
         return False
+
+    def _spares(self, test: Any, file: str, name: str) -> bool:
+        if not REQUEST.spares(file, name):
+            return False
+        emit("result", file=file, name=name, defined=definition_of(test), reused=True)
+        self.has_spared = True
+        return True
 
 
 def _may_give_wanted_tests(file: str) -> bool:

@@ -12,6 +12,7 @@ from .describe import failure
 from .events import emit
 from .imports import note_imports
 from .request import REQUEST, leave_sys_path
+from .tracing import report_footprints
 from .unittest_loader import Loader, each_test
 from .unittest_results import Results
 from .watching import ANY_TEST, switch
@@ -49,7 +50,8 @@ def main() -> int:
     )
     successful = runner.run(suite).wasSuccessful()
     switch(ANY_TEST)
-    if REQUEST.canary and due:
+    report_footprints()
+    if REQUEST.canary and (due or loader.has_spared):
         run_canary()
     if results.is_complete or (REQUEST.fail_fast and not successful):
         emit("end")

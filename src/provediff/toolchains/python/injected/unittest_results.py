@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from traceback import walk_tb
 from typing import Any
 
-from .describe import definition, failure
+from .describe import failure
 from .events import emit
-from .watching import ANY_TEST, RECORDER, owner, switch
+from .unittest_loader import definition_of
+from .watching import ANY_TEST, LISTENERS, owner, switch
 
 _AROUND_THE_TEST = {"_callSetUp", "_callTearDown", "_callCleanup", "_pre_setup", "_post_teardown"}
 _RANKS = ("", "skip", "pass", "error")
@@ -94,7 +95,7 @@ class Results:
 
     def _between_tests(self) -> None:
         """Here run the fixtures of classes and modules: the last test's, and the next one's."""
-        if RECORDER:
+        if LISTENERS:
             upcoming = next(iter(self._due.values()), None)
             files = {self._last_file, "" if upcoming is None else self._identify(upcoming)[0]} - {""}
             switch(*[owner(file) for file in files] or [ANY_TEST])
@@ -116,9 +117,7 @@ class Results:
         self.has_results = True
         self.has_failure |= verdict["outcome"] in ("fail", "error")
         file, name = self._identify(test)
-        method = getattr(test, "_testMethodName", "")
-        defined = definition(getattr(type(test), method, None), method)
-        emit("result", file=file, name=name, defined=defined, **verdict)
+        emit("result", file=file, name=name, defined=definition_of(test), **verdict)
 
 
 def _rank(outcome: str) -> int:

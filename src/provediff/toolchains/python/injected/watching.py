@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 import sysconfig
 from typing import Any
 
+from .compiled import COMPILED_ELSEWHERE
 from .events import emit
 from .request import HOME, REQUEST
+from .tracing import LOADING, TRACER
 
 Owner = str
 ANY_TEST: Owner = '"name":""'
 _BOOT = os.path.join(HOME, "_provediff_watch", "boot.py")
-# These compile functions themselves: they would not run our checks, or would refuse them.
-_COMPILED_ELSEWHERE = re.compile(rb"\b(numba|triton|taichi|cython|torch\.(jit|compile))\b|@(\w+\.)*n?jit\b")
 _ENCODE = json.JSONEncoder().encode
 
 
@@ -26,8 +25,11 @@ def owner(file: str, name: str = "") -> Owner:
 
 
 def switch(*owners: Owner) -> Owner:
-    """Returns the previous one."""
-    return str(RECORDER.switch("\n".join(owners))) if RECORDER else ANY_TEST
+    """Credits coverage and footprints to these owners, and returns the previous one."""
+    previous = ANY_TEST
+    for listener in LISTENERS:
+        previous = listener.switch("\n".join(owners))
+    return previous
 
 
 def _start() -> Any:
@@ -62,7 +64,7 @@ def _is_measurable(path: str) -> bool:
     except OSError:
         return False
     is_built = any(name.startswith(f"{stem}.") and name.endswith((".so", ".pyd")) for name in beside)
-    return not is_built and not _COMPILED_ELSEWHERE.search(text)
+    return not is_built and not COMPILED_ELSEWHERE.search(text)
 
 
 def _reach_children(settings: str) -> str:
@@ -79,3 +81,6 @@ def _reach_children(settings: str) -> str:
 
 
 RECORDER: Any = _start() if REQUEST.watch else None
+LISTENERS = [each for each in (RECORDER, TRACER) if each]
+if RECORDER and LOADING:
+    RECORDER.instrument_further = LOADING.instrument

@@ -35,7 +35,7 @@ class Django(Runner):
 
     name = "django"
     ecosystem = "python"
-    capabilities = USUAL_CAPABILITIES - {"rows"} | {"coverage", "fail-fast"}
+    capabilities = USUAL_CAPABILITIES - {"rows"} | {"coverage", "fail-fast", "footprints"}
 
     def plan(self, project: Project, tree: Tree, settings: Settings) -> Plan:
         root = project.root

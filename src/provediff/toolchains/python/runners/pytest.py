@@ -34,7 +34,7 @@ class Pytest(Runner):
 
     name = "pytest"
     ecosystem = "python"
-    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "warm"}
+    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "warm", "footprints"}
     coverage_gate = (r"--cov\b", "fail.under")
 
     def plan(self, project: Project, tree: Tree, settings: Settings) -> Plan:

@@ -12,9 +12,13 @@ from provediff.formats.events import events_pattern, read_events
 from provediff.formats.locations import strip_escapes
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.toolchains.python import TOOLCHAIN
-from provediff.toolkit.runners.wanted import wanted
+from provediff.toolkit.runners.wanted import wanted, wanted_tracing
 
-_SHARED_MODULES = ("__init__", "request", "events", "refusals", "describe", "canary", "imports", "watching")
+_SHARED_MODULES = (
+    *("__init__", "request", "events", "refusals", "describe"),
+    *("canary", "imports", "watching", "tracing", "compiled"),
+)
+_TRACE_MODULES = ("trace/__init__", "trace/tracer", "trace/outside", "trace/loading")
 _WATCH_MODULES = ("__init__", "boot", "start", "recorder", "sources", "strangers", "monitoring", "rewriting")
 _LAST_WORDS = 6
 # A search must repeat, and a witness must not rest on the order of a set.
@@ -32,10 +36,12 @@ def launch(request: RunRequest, runner: str, modules: Sequence[str], options: di
         "cache": request.cache,
         "imports": f"{_own_name(request, runner)}-imports.json",
         "watch": watch,
+        "tracing": wanted_tracing(request),
         "args": request.plan.args,
         "options": options,
         "lacks_a_server": request.lacks_a_server,
     }
+    modules = (*modules, *(_TRACE_MODULES if request.tracing else ()))
     package = {
         f"{home}/_provediff/{module}.py": TOOLCHAIN.injected(f"{module}.py")
         for module in (*_SHARED_MODULES, f"{runner}_main", *modules)

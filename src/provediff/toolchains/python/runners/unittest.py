@@ -28,7 +28,7 @@ class Unittest(Runner):
 
     name = "unittest"
     ecosystem = "python"
-    capabilities = USUAL_CAPABILITIES - {"rows"} | {"coverage", "fail-fast", "warm"}
+    capabilities = USUAL_CAPABILITIES - {"rows"} | {"coverage", "fail-fast", "warm", "footprints"}
 
     def plan(self, project: Project, tree: Tree, settings: Settings) -> Plan:
         tests = list(files_with_tests(project.root, tree))

@@ -26,6 +26,7 @@ class Recorder:
         self.due = [True] * len(places)  # not yet seen for this owner
         self.rearm: Callable[[], None] = lambda: None
         self.instrument: Callable[[object, str], None] | None = None  # where trees need rewriting
+        self.instrument_further: Callable[[object, str], None] = lambda tree, path: None
         self.is_watched: Callable[[str], object] = lambda path: None
         self._owner = ANY_TEST
         self._leader = ""  # the id of the process that runs the tests

@@ -49,6 +49,7 @@ class Rewriter:
         if isinstance(path, str) and self._sources.find(path):
             text = compile(text, path, mode, _ast.PyCF_ONLY_AST, dont_inherit=True)
             self._instrument(text, path)
+            self._recorder.instrument_further(text, path)
         return compile(text, path, mode, dont_inherit=True)
 
     def _take_over_imports(self) -> None:

@@ -1,0 +1,108 @@
+"""Finds what differs between a remembered tree and the one that is about to be tested."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+
+from provediff.analysis.affected import Affected
+from provediff.analysis.layout import Layout
+from provediff.change.trees import GitTree
+from provediff.execution.reuse.memory import Memory, mode_of, versions_of
+from provediff.model.change import Side
+from provediff.model.run import Place
+from provediff.model.steps import LISTING, READ
+from provediff.toolchains import language_of
+from provediff.toolkit.units import Unit, Units
+
+_MOST_FILES = 200  # beyond this few tests would be spared, and comparing is slow
+
+
+class Changes:
+    """The changed steps. If `reach_all`, something changed that no footprint can speak for."""
+
+    def __init__(self, memory: Memory, tree: GitTree, layouts: Mapping[Side, Layout]) -> None:
+        self._memory, self._tree, self._layouts = memory, tree, layouts
+        self.versions = versions_of(tree.files)
+        self.files = {path for path, _ in self.versions.items() ^ memory.versions.items()}
+        self.old_steps: set[Place] = set()  # as the memory names them
+        self.suspects: set[Place] = set()  # as this tree names them
+        self.whole_files: set[str] = set()  # test files of which nothing holds any more
+        self.added_names: set[str] = set()  # of tests, which may override inherited ones
+        self.old_units = cache(lambda file: self._units(file, memory.source(file)))
+        self.units = cache(lambda file: self._units(file, tree.read(file)))
+        self.is_private = cache(self._is_private)
+        self._read = {step.file for step in memory.steps if step.line == READ}
+        self.reach_all = len(self.files) > _MOST_FILES or not all(map(self._follow, sorted(self.files)))
+
+    def moved(self, step: Place) -> Place | None:
+        """Gives a remembered step as this tree names it, or None if it is gone."""
+        if step.file not in self.files or step.line == READ:
+            return step
+        old, new = self.old_units(step.file), self.units(step.file)
+        if not old or not new or not (unit := old.at(step.line)):
+            return None
+        before, after = _by_name(old)[unit.name], _by_name(new).get(unit.name, [])
+        return Place(step.file, after[before.index(unit)].first) if len(after) == len(before) else None
+
+    def _follow(self, file: str) -> bool:
+        """Notes what one changed file does to footprints, and says whether that is all that it does."""
+        old, new = self._memory.versions.get(file), self.versions.get(file)
+        self.old_steps.add(Place(file, READ))
+        self.suspects.add(Place(file, READ))
+        if not old or not new:
+            self.old_steps.add(LISTING)
+        elif mode_of(old) != mode_of(new):
+            return False
+        if self.is_private(file):
+            return self._follow_test_file(file)
+        if old and new and file in self._memory.sources:
+            before, after = self.old_units(file), self.units(file)
+            return bool(
+                before and after and before.frame == after.frame and self._compare(file, before, after)
+            )
+        if old and new and file in self._read and not language_of(file):
+            return True
+        return not Affected([file], self._layouts).live
+
+    def _follow_test_file(self, file: str) -> bool:
+        before, after = self.old_units(file), self.units(file)
+        if before and after and before.frame == after.frame:
+            return self._compare(file, before, after)
+        self.whole_files.add(file)
+        if file in self.versions and not after:
+            return False
+        known = {each.text for each in before.functions} if before else ()
+        functions = after.functions if after else ()
+        self.suspects.update(Place(file, each.first) for each in functions if each.text not in known)
+        return (before.acts if before else "") == (after.acts if after else "")
+
+    def _compare(self, file: str, before: Units, after: Units) -> bool:
+        old, new = _by_name(before), _by_name(after)
+        for name in old.keys() | new.keys():
+            if [each.text for each in old.get(name, ())] != [each.text for each in new.get(name, ())]:
+                self.old_steps.update(Place(file, each.first) for each in old.get(name, ()))
+                self.suspects.update(Place(file, each.first) for each in new.get(name, ()))
+        self.added_names.update(name.rpartition(".")[2] for name in new.keys() - old.keys())
+        return True
+
+    def _is_private(self, file: str) -> bool:
+        """Whether it is a test file that no other file loads."""
+        sides = [each for each in self._layouts.values() if file in each.tree.paths] or [
+            self._layouts["head"]
+        ]
+        return bool(language_of(file)) and all(
+            each.role(file) == "test" and each.importers([file]) <= {file} for each in sides
+        )
+
+    def _units(self, file: str, content: bytes | None) -> Units | None:
+        language = language_of(file)
+        if content is None or not language or not language.read_units:
+            return None
+        return language.read_units(content, self.is_private(file))
+
+
+def _by_name(units: Units) -> dict[str, list[Unit]]:
+    found = defaultdict(list)
+    for unit in units.functions:
+        found[unit.name].append(unit)
+    return found

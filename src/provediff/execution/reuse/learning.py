@@ -1,0 +1,115 @@
+"""Puts what a run spared together with what it ran: as the run's report, and as the next memory."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping, Set
+
+from msgspec.structs import replace
+
+from provediff.change.trees import GitTree
+from provediff.execution.reuse.memory import Memory, Passed, Spans, packed, versions_of
+from provediff.execution.reuse.sparing import Sparing
+from provediff.model.run import Coverage, Footprints, Place, Report, TestId
+from provediff.model.steps import READ, UNKNOWN, StepTable
+
+
+def completed(report: Report, sparing: Sparing) -> Report:
+    """Gives the spared tests their remembered times and coverage."""
+    if not (reused := {result.id for result in report.results if result.is_reused}):
+        return report
+    seconds = {each.test: each.seconds for each in sparing.memory.passed}
+    results = (replace(each, seconds=seconds[each.id]) if each.is_reused else each for each in report.results)
+    return replace(report, results=tuple(results), coverage=_coverage(report.coverage, sparing, reused))
+
+
+def memory_after(
+    report: Report, fresh: Footprints, tree: GitTree, watch: Mapping[str, Spans], sparing: Sparing | None
+) -> Memory:
+    """Remembers the run's passing tests, and the earlier ones that still hold though it did not run them."""
+    table = StepTable()
+    masks = _adopted(table, fresh, tree.paths)
+    rerun = {each.id for each in report.results if not each.is_reused}
+    namesakes = Counter(each.id.name.partition(" #")[0] + each.id.file for each in report.results)
+    passed = [
+        Passed(each.id, each.seconds, f"{masks[each.id]:x}")
+        for each in report.results
+        if each.outcome == "pass" and each.id.name and each.id in masks
+        if namesakes[each.id.name.partition(" #")[0] + each.id.file] == 1
+    ]
+    memory = Memory(
+        time.time(),
+        versions_of(tree.files),
+        _sources(fresh.traced, tree, sparing),
+        tuple(table.steps),
+        {owner.file: f"{mask:x}" for owner, mask in masks.items() if not owner.name},
+        tuple(passed),
+        frozenset(each.id for each in report.results if each.outcome in ("fail", "error")),
+        fresh.untraced,
+    )
+    coverage = report.coverage
+    if sparing and (kept := sparing.tests - rerun):
+        memory = _with_earlier(memory, table, sparing, kept, fresh)
+        coverage = _coverage(coverage, sparing, kept)
+    if not coverage:
+        return memory
+    return replace(memory, watched=dict(watch), measured=coverage.files, hits=tuple(coverage.hits.items()))
+
+
+def _adopted(table: StepTable, fresh: Footprints, tracked: Set[str]) -> dict[TestId, int]:
+    """A test that reads an untracked file may need another that wrote it. The runner's own do not count."""
+    strays = {step for step in fresh.steps if step.file and step.file not in tracked}
+    of_a_test = table.adopting([_known(step, strays, UNKNOWN) for step in fresh.steps])
+    of_many = table.adopting([_known(step, strays, None) for step in fresh.steps])
+    return {owner: (of_a_test if owner.name else of_many)(mask) for owner, mask in fresh.masks.items()}
+
+
+def _known(step: Place, strays: Set[Place], if_read: Place | None) -> Place | None:
+    return step if step not in strays else if_read if step.line == READ else None
+
+
+def _sources(traced: Set[str], tree: GitTree, sparing: Sparing | None) -> dict[str, bytes]:
+    same = sparing.memory.sources.keys() - sparing.changes.files if sparing else set()
+    tree.preload(due := (traced & tree.paths) - same)
+    sources = {file: packed(tree.read(file) or b"") for file in due}
+    return sources | {file: sparing.memory.sources[file] for file in traced & same} if sparing else sources
+
+
+def _with_earlier(
+    memory: Memory, table: StepTable, sparing: Sparing, kept: Set[TestId], fresh: Footprints
+) -> Memory:
+    old, changes = sparing.memory, sparing.changes
+    adopt = table.adopting([changes.moved(step) for step in old.steps])
+    shared = {
+        file: f"{adopt(int(mask, 16)) | int(memory.shared.get(file, '0'), 16):x}"
+        for file, mask in old.shared.items()
+        if file not in changes.whole_files
+    }
+    passed = [
+        replace(each, mask=f"{adopt(sparing.masks[each.test]):x}") for each in old.passed if each.test in kept
+    ]
+    # A file that only a spared test loads, or that it loads unseen, stays as the earlier run saw it.
+    outdated = changes.files | fresh.untraced
+    sources = {file: source for file, source in old.sources.items() if file not in outdated}
+    sources |= {file: source for file, source in memory.sources.items() if file not in old.untraced}
+    return replace(
+        memory,
+        since=old.since,
+        sources=sources,
+        steps=tuple(table.steps),
+        shared=memory.shared | shared,
+        passed=(*memory.passed, *passed),
+        untraced=old.untraced | fresh.untraced,
+    )
+
+
+def _coverage(fresh: Coverage | None, sparing: Sparing, tests: Set[TestId]) -> Coverage | None:
+    """Adds what these earlier tests hit, and what they shared."""
+    if not fresh:
+        return None
+    memory, hits = sparing.memory, dict(fresh.hits)
+    files = {"", *(test.file for test in tests)}
+    for place, owners in memory.hits:
+        kept = {each for each in owners if each in tests or (not each.name and each.file in files)}
+        if kept and place.file in sparing.measured_before:
+            hits[place] = hits.get(place, frozenset()) | kept
+    return Coverage(fresh.files - (sparing.measured_before - memory.measured), hits)
