@@ -81,3 +81,14 @@ def test_taking_out_a_step_undoes_putting_it_in(input, data):
     assert uses_only_earlier_results(longer)
     assert without_step(longer, at) == input
     assert uses_only_earlier_results(without_step(input, 0))
+
+
+def test_the_innermost_container_is_tried_in_each_other_form():
+    inner = Term("map", "", (value("b"), value(1)))
+    input = (Term("call", "", (Term("name", "merge"), Term("map", "", (value("a"), inner)))),)
+    dialect = Dialect(other_flavours={"map": ("inherited", "bare")})
+    variations = Variations(Supply(HINTS, [input], Random(1)), dialect, input)
+
+    found = variations.respelled(Parent(input, Reading(), Reading()))
+
+    assert {each.input[0].parts[1].parts[1].text for each in found if each.stretch} == {"inherited", "bare"}

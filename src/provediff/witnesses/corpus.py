@@ -85,7 +85,7 @@ class Corpus:
         return list(islice(in_turns(map(self._first_of, best)), most))
 
     def respelled(self, most: int) -> list[Candidate]:
-        """Gives other spellings of the texts of many seeds, since few may have what the change is about."""
+        """Gives other forms of the values of many seeds, since few may have what the change is about."""
         ranked = sorted(self._paths.items(), key=lambda each: -self._weight(*each))
         entries = in_turns(entries for path, entries in ranked if path[0] & self._near)
         children = (

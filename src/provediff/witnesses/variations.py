@@ -84,14 +84,13 @@ class Variations:
         for slot in parent.slots[:6]:
             for term, stretch in self._stretched(slot):
                 yield Variation(replaced(parent.input, slot.path, term), stretch)
-        # Code that goes down into a value meets the innermost containers last, and checks them least.
+
+    def respelled(self, parent: Parent) -> Iterator[Variation]:
+        """Yields the input with its innermost container or longest text in forms that often mean the same."""
         if containers := [slot for slot in parent.slots if self._other_flavours(slot.term)]:
             slot = max(containers, key=lambda each: len(each.path))
             for term in self._other_flavours(slot.term):
                 yield Variation(replaced(parent.input, slot.path, term), "other")
-
-    def respelled(self, parent: Parent) -> Iterator[Variation]:
-        """Yields the input with its longest text in spellings that often mean the same."""
         texts = [slot for slot in parent.slots if slot.term.kind == "text"]
         if slot := max(texts, key=lambda each: len(each.term.text), default=None):
             for text in spellings(slot.term.text):

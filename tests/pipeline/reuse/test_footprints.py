@@ -133,7 +133,7 @@ UNSEEN = {
     "the source's text": "assert 'return 7' in open(shop.__file__).read()",
     "inspect": "import inspect\nassert 'return 7' in inspect.getsource(shop.load)",
     "runpy": "import runpy\nassert runpy.run_path(shop.__file__)['load']() == 7",
-    "a thread": "import concurrent.futures as f\nassert f.ThreadPoolExecutor().submit(shop.load).result() == 7",
+    "a thread": "from multiprocessing.dummy import Pool\nassert Pool(1).apply(shop.load) == 7",
 }
 
 
@@ -191,7 +191,7 @@ def test_what_no_footprint_can_speak_for_has_all_run_again(tmp_path, edit):
 def test_the_canary_still_runs_when_every_test_is_spared(tmp_path):
     forger = (
         "import pytest, shop\n\n\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_call():\n    try:\n"
-        "        return (yield)\n    except AssertionError:\n        if shop.name() != 'c':\n            raise\n"
+        "        return (yield)\n    except AssertionError:\n        assert shop.name() == 'c'\n"
     )
     shop = Shop(tmp_path, files={"tests/conftest.py": forger})
 

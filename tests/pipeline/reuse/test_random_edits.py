@@ -1,4 +1,4 @@
-"""Makes random edits one after another, and compares each receipt with the one that no cache helped to write."""
+"""Makes random edits one after another, and compares each receipt with one made without the cache."""
 
 import random
 import re
@@ -63,7 +63,7 @@ class Project:
             "provediff.toml": f"timeoutSec = {600 + self.notes['provediff.toml']}\n",
         }
         for module in range(MODULES):
-            head = f"import functools\nimport pathlib\n\nimport app\n\nCONSTANT = {self.constants[module]}\nKEPT = {{}}\n"
+            head = f"import functools, pathlib, app\nCONSTANT = {self.constants[module]}\nKEPT = {{}}\n"
             functions = (self.function((module, number)) for number in range(FUNCTIONS))
             files[f"app/m{module}.py"] = "\n\n".join([head, *functions])
             files[f"tests/test_m{module}.py"] = (
