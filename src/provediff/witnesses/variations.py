@@ -88,9 +88,9 @@ class Variations:
     def respelled(self, parent: Parent) -> Iterator[Variation]:
         """Yields the input with its innermost container or longest text in forms that often mean the same."""
         if containers := [slot for slot in parent.slots if self._other_flavours(slot.term)]:
-            slot = max(containers, key=lambda each: len(each.path))
-            for term in self._other_flavours(slot.term):
-                yield Variation(replaced(parent.input, slot.path, term), "other")
+            innermost = max(containers, key=lambda each: len(each.path))
+            for term in self._other_flavours(innermost.term):
+                yield Variation(replaced(parent.input, innermost.path, term), "other")
         texts = [slot for slot in parent.slots if slot.term.kind == "text"]
         if slot := max(texts, key=lambda each: len(each.term.text), default=None):
             for text in spellings(slot.term.text):

@@ -1,15 +1,14 @@
 """Puts what a run spared together with what it ran: as the run's report, and as the next memory."""
 
 import time
-from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from msgspec.structs import replace
 
 from provediff.change.trees import GitTree
 from provediff.execution.reuse.memory import Memory, Passed, Spans, packed, versions_of
 from provediff.execution.reuse.sparing import Sparing
-from provediff.model.run import Coverage, Footprints, Place, Report, TestId
+from provediff.model.run import Coverage, Footprints, Place, Report, TestId, TestResult
 from provediff.model.steps import READ, UNKNOWN, StepTable
 
 
@@ -29,20 +28,13 @@ def memory_after(
     table = StepTable()
     masks = _adopted(table, fresh, tree.paths)
     rerun = {each.id for each in report.results if not each.is_reused}
-    namesakes = Counter(each.id.name.partition(" #")[0] + each.id.file for each in report.results)
-    passed = [
-        Passed(each.id, each.seconds, f"{masks[each.id]:x}")
-        for each in report.results
-        if each.outcome == "pass" and each.id.name and each.id in masks
-        if namesakes[each.id.name.partition(" #")[0] + each.id.file] == 1
-    ]
     memory = Memory(
         time.time(),
         versions_of(tree.files),
         _sources(fresh.traced, tree, sparing),
         tuple(table.steps),
         {owner.file: f"{mask:x}" for owner, mask in masks.items() if not owner.name},
-        tuple(passed),
+        tuple(_passed(report.results, masks)),
         frozenset(each.id for each in report.results if each.outcome in ("fail", "error")),
         fresh.untraced,
     )
@@ -53,6 +45,15 @@ def memory_after(
     if not coverage:
         return memory
     return replace(memory, watched=dict(watch), measured=coverage.files, hits=tuple(coverage.hits.items()))
+
+
+def _passed(results: Sequence[TestResult], masks: Mapping[TestId, int]) -> Iterator[Passed]:
+    """Not tests that share a name, which a runner can only spare together."""
+    listed = {each.id for each in results}
+    for each in results:
+        is_repeated = TestId(each.id.file, f"{each.id.name} #2") in listed
+        if each.outcome == "pass" and each.id.name and each.id in masks and not is_repeated:
+            yield Passed(each.id, each.seconds, f"{masks[each.id]:x}")
 
 
 def _adopted(table: StepTable, fresh: Footprints, tracked: Set[str]) -> dict[TestId, int]:
