@@ -4,7 +4,8 @@
     python benchmarks/turns.py --clone DIR --plain COMMAND       on the clone's latest commits, oldest first
 
 Each turn is verified against the one before, as the hook does. The first only warms up. `--other` is one
-more command to time, such as `pytest --testmon`. The clone's tests run with your rights, and its checkout moves.
+more command to time, such as `pytest --testmon`. The clone's tests run with your rights, and its checkout
+moves.
 """
 
 import argparse
@@ -31,7 +32,7 @@ def git(folder, *words):
 
 
 def generated_turns(folder, turns):
-    """Commits a package that all tests import as a whole, and then one small fix with its test after another."""
+    """Commits a package that all tests import as a whole, and then small fixes with their tests."""
     files = {
         ".gitignore": "__pycache__/\n.testmondata*\n",
         "pytest.ini": "[pytest]\n",
@@ -41,7 +42,8 @@ def generated_turns(folder, turns):
     for number in range(MODULES):
         files[f"app/m{number}.py"] = SOURCE
         files[f"tests/test_m{number}.py"] = (
-            f"import app\n\n\ndef test_large():\n    assert app.m{number}.total(3_000_000) == 13499995499955\n"
+            "import app\n\n\ndef test_large():\n"
+            f"    assert app.m{number}.total(3_000_000) == 13499995499955\n"
             f"\n\ndef test_small():\n    assert app.m{number}.total(8) == 39\n"
         )
     git(folder.parent, "init", "-q", folder.name)

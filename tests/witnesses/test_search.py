@@ -73,3 +73,18 @@ def test_a_side_that_does_not_start_is_named():
 
     with pytest.raises(NoAnswerError, match="head"):
         search(abs, Silent(abs), 5)
+
+
+def test_numbers_that_keep_hanging_are_no_longer_tried():
+    def is_large(input):
+        return any(term.kind == "integer" and int(term.text) >= 3_000_000 for term in input[0].walk())
+
+    class Slow(Side):
+        def _read(self, input):
+            return {} if is_large(input) else super()._read(input)
+
+    old = Slow(abs)
+    search(old, Slow(abs), 1, 2, 3_000_000, 3_000_000, 3_000_000, numbers=("7000000",))
+
+    sizes = [int(each[0].parts[1].text) for each in old.asked[20:]]
+    assert len(sizes) > 50 and max(sizes) < 7_000_000

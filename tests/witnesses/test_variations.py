@@ -92,3 +92,14 @@ def test_the_innermost_container_is_tried_in_each_other_form():
     found = variations.respelled(Parent(input, Reading(), Reading()))
 
     assert {each.input[0].parts[1].parts[1].text for each in found if each.stretch} == {"inherited", "bare"}
+
+
+def test_a_changed_pattern_meets_a_long_run_of_digits():
+    input = (call("valid", "1.2.3-beta"),)
+    variations = Variations(Supply(HINTS, [input], Random(1)), Dialect(), input)
+
+    texts = [
+        each.input[0].parts[1].text for each in variations.respelled(Parent(input, Reading(), Reading()))
+    ]
+
+    assert any(text.startswith("1.2.3-") and text[6:26].isdigit() for text in texts)

@@ -93,6 +93,7 @@ class Reading(Struct, frozen=True):
     marks: frozenset[int] = frozenset()  # those that it passed
     compared: tuple[tuple[Term, Term], ...] = ()  # numbers and texts that conditions near the change compared
     hidden: str = ""  # a digest of the results' private state; it only guides the search
+    seconds: float = 0  # of the processor's time, where the evaluator tells it; this too only guides
     # Only when they are asked for:
     offers: tuple[Term, ...] = ()  # further steps that the results allow
     options: dict[int, tuple[Term, ...]] = {}  # for a step that is a call, arguments that it could also take

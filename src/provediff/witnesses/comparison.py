@@ -54,7 +54,14 @@ class Comparison:
             return []
         asked = {"describes": describes, "again": again}
         requests = [
-            _line({"input": self._encode(each.input), "thorough": each.is_thorough, **asked})
+            _line(
+                {
+                    "input": self._encode(each.input),
+                    "thorough": each.is_thorough,
+                    "parent": each.parent_seconds,
+                }
+                | asked
+            )
             for each in candidates
         ]
         for evaluator in self._evaluators.values():

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from random import Random
 
@@ -20,6 +20,7 @@ _MOST_CHANGES = 6
 _MOST_STEPS = 16
 _LARGEST = 3000
 _MOST_HANGS = 3  # of one seed's inputs; it is left alone after that
+_SLOW_SECONDS, _FAR_SLOWER = 0.03, 50
 _FIRST_PARENTS = 12
 _MOST_DESCRIBED = 4  # after one round
 
@@ -65,9 +66,13 @@ class Corpus:
         is_latent = old.hidden != new.hidden and not differs
         path = passed or new.marks, own_name(candidate.input[-1]), bool(new.stopped), is_latent
         entries = self._paths.setdefault(path, [])
+        entries[:] = [each for each in entries if not _is_far_slower(each.parent.reading, new)]
+        if any(_is_far_slower(new, each.parent.reading) for each in entries):
+            return
         if not candidate.changes or (len(entries) < _MOST_FOR_A_PATH and (not entries or not differs)):
             parent = Parent(candidate.input, new, self._description(candidate))
-            entries.append(_Entry(candidate, parent, size(candidate.input)))
+            start = replace(candidate, parent_seconds=max(old.seconds, new.seconds))
+            entries.append(_Entry(start, parent, size(candidate.input)))
             if candidate.changes and len(entries) == 1 and self._has_offers and not new.stopped:
                 self._undescribed.append((path, entries[0]))
 
@@ -160,7 +165,14 @@ def _is_worth_varying(trial: Trial) -> bool:
     return not (is_junk or is_far or "lack" in errors)
 
 
+def _is_far_slower(reading: Reading, than: Reading) -> bool:
+    """Of two inputs that go the same way, such a one is not varied. Chance cannot make so wide a gap."""
+    return reading.seconds > max(_SLOW_SECONDS, _FAR_SLOWER * than.seconds)
+
+
 def _child(parent: Candidate, variation: Variation) -> Candidate:
     stretches = {parent.stretch, variation.stretch} - {""}
     stretch = "other" if len(stretches) > 1 else variation.stretch or parent.stretch
-    return Candidate(variation.input, parent.seed, parent.changes + 1, stretch)
+    return Candidate(
+        variation.input, parent.seed, parent.changes + 1, stretch, parent_seconds=parent.parent_seconds
+    )

@@ -25,6 +25,7 @@ class Candidate:
     changes: int = 0  # how many lie between them
     stretch: Stretch = ""
     is_thorough: bool = False  # its results are looked at down to their last part
+    parent_seconds: float = 0  # what the input that it was made from took, if that is known
 
 
 @dataclass(frozen=True)

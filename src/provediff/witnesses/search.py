@@ -13,6 +13,7 @@ from provediff.witnesses.differences import Candidate, Difference
 from provediff.witnesses.kinds import Kinds, kind_of
 from provediff.witnesses.seeds import Seed, nearness
 from provediff.witnesses.shrinking import shrink
+from provediff.witnesses.sizes import Sizes
 from provediff.witnesses.terms import size
 from provediff.witnesses.variations import Variations
 
@@ -59,6 +60,7 @@ class Search:
         self._corpus = Corpus(self.marks, self.variations, self.chance)
         self._kinds = Kinds(self.seeds)
         self._best: dict[Hashable, Difference] = {}
+        self._sizes = Sizes()
         self._last_news = 0
         self._is_slow = False
 
@@ -93,7 +95,12 @@ class Search:
             if time.monotonic() > deadline:
                 self.was_cut_short = self._is_slow = True
                 break
-            trials += self.comparison.run(candidates[start : start + _SLICE], describes)
+            due = candidates[start : start + _SLICE]
+            due = [each for each in due if describes or not self._sizes.is_too_large(each.input)]
+            for trial in self.comparison.run(due, describes):
+                trials.append(trial)
+                if not trial.old.views and not trial.new.views:
+                    self._sizes.note_hang(trial.candidate.input)
         return trials
 
     def _is_done(self) -> bool:

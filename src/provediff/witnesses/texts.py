@@ -30,6 +30,8 @@ _SPELLINGS = (
 )
 _PREFIX = re.compile(r"\A[A-Za-z]+:[^\w\s]*(?=\w)")  # such as a scheme or a drive, which is often optional
 _INDENTATION = re.compile(r"^ {2,4}", re.MULTILINE)
+_LAST_WORD = re.compile(r"\b[A-Za-z\d]+\Z")
+_HASH = "31415926535897932384626c0ffee"
 _PAIRS = {"(": ")", "[": "]", "{": "}", "<": ">", '"': '"', "'": "'"}
 
 # Takes the text's tokens and the index of one, and changes the list in place.
@@ -51,6 +53,12 @@ def spellings(text: str) -> list[str]:
     """Lists the text in the other letter case, with tabs for its indentation, and without its prefix."""
     recased = text.lower() if text != text.lower() else text.upper()
     return [each for each in (recased, _INDENTATION.sub("\t", text), _PREFIX.sub("", text)) if each != text]
+
+
+def with_long_ending(text: str) -> list[str]:
+    """Lists the text with a hash for its last word. Patterns often limit runs that real names exceed."""
+    start, found = _LAST_WORD.subn("", text)
+    return [start + _HASH] if found and start else []
 
 
 def other_text(text: str, slot_name: str, supply: Supply) -> str:

@@ -20,7 +20,7 @@ from provediff.witnesses.terms import (
     with_step,
     without_step,
 )
-from provediff.witnesses.texts import first_texts, other_text, spellings
+from provediff.witnesses.texts import first_texts, other_text, spellings, with_long_ending
 
 # How an input leaves the types that the tests use. "other" is for any further way, and for a guess.
 Stretch = Literal["", "null", "iterator", "decimal", "other"]
@@ -93,7 +93,8 @@ class Variations:
                 yield Variation(replaced(parent.input, innermost.path, term), "other")
         texts = [slot for slot in parent.slots if slot.term.kind == "text"]
         if slot := max(texts, key=lambda each: len(each.term.text), default=None):
-            for text in spellings(slot.term.text):
+            has_new_pattern = bool(self._supply.hints.patterns[0])
+            for text in spellings(slot.term.text) + with_long_ending(slot.term.text) * has_new_pattern:
                 yield Variation(replaced(parent.input, slot.path, Term("text", text)))
 
     def draw(self, parent: Parent) -> Variation | None:

@@ -36,6 +36,13 @@ DIAGNOSTICS = Diagnostics(
         failed_program_start=r"\AFileNotFoundError: .*: '[\w.-]+'\n.*(?:subprocess|Popen|check_)",
         passing_trouble=r"(?i)network (?:was|is) disabled",
         stack_line=r'^File "',
-        volatile=((r"pytest-of-[^/\\]+[/\\]pytest-\d+", "pytest"),),
+        volatile=(
+            (r"pytest-of-[^/\\]+[/\\]pytest-\d+", "pytest"),
+            (
+                r"\n \+ +(?:where|and) +<(?:function|module|class|bound method|built-in) .*",
+                "",
+            ),  # says nothing
+            (r"<function (\w+) at 0x[\da-f…]+>(?=\()", r"\1"),
+        ),
     )
 )

@@ -9,6 +9,7 @@ project's own runner, and finds a private folder, the mailbox, through the varia
   request: `{"input": ..., "describes": bool, "again": bool, "thorough": bool}`. For each it appends a
   `Reading` on one line to `answers-N.jsonl`, as soon as it has it. It is ended from outside, and started anew
   if it hangs or dies.
+- A request's `parent` is what the input that it was made from took, in the `seconds` of its reading.
 - `thorough` asks for many more views than usual, since the sides' `hidden` differed and no view did.
 - `describes` asks for the reading's `offers` and `options`. `again` asks for a run that shares as little as
   it can with earlier ones, with another random seed and the clock moved on by `CLOCK_SHIFT_SECONDS`.

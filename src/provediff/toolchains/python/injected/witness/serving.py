@@ -25,6 +25,7 @@ _POLL_SECONDS = 0.002
 _SEED_SECONDS = 1.0
 _LEAST_SECONDS = 0.04
 _SLOWER_THAN_SEEDS = 4  # how much longer a changed input may take
+_SLOWER_THAN_PARENT = 100
 _FEW = 30  # requests that are worth a process each, as all that ask `again` are
 _SHARED = struct.Struct("qd")  # the answers so far, and the seconds of a slow seed
 
@@ -79,8 +80,10 @@ class _Server:
             for line in requests:
                 request, began = json.loads(line), time.process_time()
                 reading = self._reading(request, slow) if request else {}
+                if reading:
+                    reading["seconds"] = time.process_time() - began
                 if self._has_seeds and reading:
-                    seeds.append(time.process_time() - began)
+                    seeds.append(reading["seconds"])
                     slow = sorted(seeds)[len(seeds) * 3 // 4] if len(requests) > 1 else max(slow, *seeds)
                 os.write(answers, json.dumps(reading).encode() + b"\n")
                 done += 1
@@ -96,7 +99,8 @@ class _Server:
         seconds = (
             _SEED_SECONDS
             if request["describes"] or request["again"] or request["thorough"]
-            else _LEAST_SECONDS + _SLOWER_THAN_SEEDS * slow
+            else _LEAST_SECONDS
+            + min(_SLOWER_THAN_SEEDS * slow, _SLOWER_THAN_PARENT * (request.get("parent") or 1))
         )
         try:
             with time_limit(min(seconds, _SEED_SECONDS), may_end_process=True):
