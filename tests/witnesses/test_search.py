@@ -86,5 +86,5 @@ def test_numbers_that_keep_hanging_are_no_longer_tried():
     old = Slow(abs)
     search(old, Slow(abs), 1, 2, 3_000_000, 3_000_000, 3_000_000, numbers=("7000000",))
 
-    sizes = [int(each[0].parts[1].text) for each in old.asked[20:]]
+    sizes = [int(each[0].parts[1].text) for each in old.asked[20:] if each[0].parts[1].kind == "integer"]
     assert len(sizes) > 50 and max(sizes) < 7_000_000
