@@ -162,3 +162,10 @@ def test_an_addition_whose_breaks_only_crash_is_no_refactor(tmp_path):
     assert [region.reason for region in receipt.regions] == [
         "no test needs this addition, and it has only crude breaks"
     ]
+
+
+def test_a_failing_new_test_is_reported_without_any_probe(tmp_path):
+    receipt = Library(tmp_path).fix().add_test("wrong", "self.assertEqual(fine(3), 61)").verify(probes=40)
+
+    assert (receipt.verdict, receipt.probes, receipt.search) == ("fail", None, None)
+    assert {region.reason for region in receipt.regions} == {"a test of the change fails"}

@@ -55,7 +55,14 @@ def _obstacle(evidence: ProjectEvidence, reach: Reach, budget: int) -> Obstacle 
         return "unreliable"
     if any(test.head.failed and test.before.outcome == "pass" for test in evidence.tests):
         return "breaks-tests"
-    return None
+    return "fails-its-tests" if _has_a_failing_new_test(evidence) else None
+
+
+def _has_a_failing_new_test(evidence: ProjectEvidence) -> bool:
+    """Whether the verdict is sure to be FAIL for that: no old test's failure on base can excuse it."""
+    own = (test for test in evidence.tests if test.novelty in ("new", "changed"))
+    is_failing = any(test.head.failed and test.head.kind == "assertion" for test in own)
+    return is_failing and not any(test.before.failed for test in evidence.tests if test.novelty == "old")
 
 
 def indifferent_proofs(results: Mapping[ProbeTarget, ProbeResult]) -> frozenset[TestId]:

@@ -19,6 +19,7 @@ _REASONS: dict[Reason | None, str] = {
     "no-results": "the suite gave no results",
     "unreliable": "the results are unreliable",
     "breaks-tests": "the change breaks tests",
+    "fails-its-tests": "a test of the change fails",
     "no-budget": "the probe budget ran out",
     "unbuilt": "its probes do not build",
     "timed-out": "its probes timed out",

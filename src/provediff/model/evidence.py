@@ -26,7 +26,7 @@ Fate = Literal["runs", "skipped", "uncollected", "deleted"]
 # "unblamed": it ran to its end and failed with no test to blame. "ended-early": green, but unfinished.
 SuiteStatus = Literal["finished", "unblamed", "ended-early", "crashed", "timed-out", "build-failed"]
 # Why no probe was made.
-Obstacle = Literal["probes-off", "no-results", "unreliable", "breaks-tests"]
+Obstacle = Literal["probes-off", "no-results", "unreliable", "breaks-tests", "fails-its-tests"]
 
 
 class Observation(Struct, frozen=True):

@@ -215,3 +215,22 @@ def test_workers_of_xdist_spare_and_report_together(tmp_path):
     receipt = shop.edit("shop.py", "count * 3", "3 * count").verify()
 
     assert (shop.ran, receipt.tests.passed, receipt.tests.reused) == ({"price"}, 2, 1)
+
+
+def test_django_spares_tests_and_still_runs_its_canary(tmp_path):
+    tests = "from django.test import TestCase\nimport shop\n\n\nclass T(TestCase):\n"
+    tests += "    def test_price(self):\n        self.assertEqual(shop.price(2), 6)\n\n"
+    tests += "    def test_tax(self):\n        self.assertEqual(shop.tax(10), 2)\n"
+    manage = "import os\nfrom django.core.management import execute_from_command_line as run\n\n"
+    manage += "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\nrun()\n"
+    settings = "SECRET_KEY = 'k'\nDATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}\n"
+    files = {"requirements.txt": "django\n", "manage.py": manage, "settings.py": settings}
+    repo = Repo(tmp_path / "site", files | {"shop.py": SHOP, "test_shop.py": tests})
+
+    def verify(old, new):
+        return provediff.verify(repo.edit("shop.py", old, new).path, working=True, probes=0)
+
+    assert verify("count * 3", "3 * count").projects[0].runner == "django"
+    receipt = verify("// 5", "// (4 + 1)")
+    assert (receipt.tests.passed, receipt.tests.reused, receipt.not_checked) == (2, 1, ())
+    assert verify("(4 + 1)", "2").verdict == "fail"

@@ -32,7 +32,9 @@ class Changes:
         self.units = cache(lambda file: self._units(file, tree.read(file)))
         self.is_private = cache(self._is_private)
         self._read = {step.file for step in memory.steps if step.line == READ}
-        self.reach_all = len(self.files) > _MOST_FILES or not all(map(self._follow, sorted(self.files)))
+        self._unseen: list[str] = []  # neither loaded nor read
+        is_followed = len(self.files) <= _MOST_FILES and all(map(self._follow, sorted(self.files)))
+        self.reach_all = not is_followed or bool(self._unseen and Affected(self._unseen, layouts).live)
 
     def moved(self, step: Place) -> Place | None:
         """Gives a remembered step as this tree names it, or None if it is gone."""
@@ -45,7 +47,7 @@ class Changes:
         return Place(step.file, after[before.index(unit)].first) if len(after) == len(before) else None
 
     def _follow(self, file: str) -> bool:
-        """Notes what one changed file does to footprints, and says whether that is all that it does."""
+        """Notes what one changed file does to footprints, and says whether that may be all that it does."""
         old, new = self._memory.versions.get(file), self.versions.get(file)
         self.old_steps.add(Place(file, READ))
         self.suspects.add(Place(file, READ))
@@ -60,9 +62,9 @@ class Changes:
             return bool(
                 before and after and before.frame == after.frame and self._compare(file, before, after)
             )
-        if old and new and file in self._read and not language_of(file):
-            return True
-        return not Affected([file], self._layouts).live
+        if not (old and new and file in self._read) or language_of(file):
+            self._unseen.append(file)
+        return True
 
     def _follow_test_file(self, file: str) -> bool:
         before, after = self.old_units(file), self.units(file)
