@@ -17,7 +17,7 @@ _LISTING_WORDS = ("iterdir", "listdir", "scandir", "glob", "walk", "readdir", "r
 _LISTS = re.compile(rf"(?:{'|'.join(_LISTING_WORDS[:-1])})(?!al)\w*\s*[(.]|ls-files|\bDir\[", re.I)
 _OPENS = re.compile(r"(?:open|read|load|copy|include|exists|stat|get_contents|source)\w*[!(]|\?raw", re.I)
 _WORKING_FOLDER = re.compile(r"cwd|Path\(\)|ls-files|listdir\(\)|\*\*|rglob", re.I)
-_WORD = re.compile(r"\.?\w++(?:[.@+-]++\w++)*+")  # may be a file's name
+_WORD = re.compile(r"\.?\w++(?>(?:[.@+-]++\w++)*)")  # may be a file's name
 _LONGEST_LINKING_TEXT = 1 << 18
 _MOST_CLUES = 40  # beyond that, searching for each costs more than reading every file's strings
 

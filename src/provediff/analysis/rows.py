@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*+`|(?:#|//)[ \t].*|-?\d[\w.]*|\w+|=>|[()\[\]{},:=]"""
+    r""""(?>(?:\\.|[^"\\\n])*)"|'(?>(?:\\.|[^'\\\n])*)'|`[^`]*+`"""
+    r"""|(?:#|//)[ \t].*|-?\d[\w.]*|\w+|=>|[()\[\]{},:=]"""
 )
 _VALUE = re.compile(r"""(?i)["'`\d-]|(?:true|false|none|null|nil|undefined)$""")
 _ANSWER = re.compile(r"(?i)want|expect|out$|output|result|err")

@@ -20,7 +20,7 @@ _CATCHES_ASSERTIONS = re.compile(r"\b(?:except|catch|rescue|suppress)\b.*(?:Asse
 _PASSES_ON = re.compile(r"\b(?:raise|throw|fail|flunk)\b")
 # It takes a part of a list, or leaves a loop early.
 _NARROWS = re.compile(r"[\w)\]]\[-?\w*:-?\w*\]|\b(?:i?slice|filter|take|select|reject)\b *[({]|\bbreak\b")
-_COMMENT_OR_STRING = re.compile(r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|(?:#|//) .*""")
+_COMMENT_OR_STRING = re.compile(r""""(?>(?:\\.|[^"\\\n])*)"|'(?>(?:\\.|[^'\\\n])*)'|(?:#|//) .*""")
 _MOST_ROWS = 20  # that are kept of those that a test dropped
 
 

@@ -14,13 +14,14 @@ _EMBEDDING = any_of(_FILES.embed_directives)
 OWN_PLACE = any_of([*_FILES.own_place, *_FILES.embed_directives])
 
 _PROSE = re.compile(
-    r"^[ \t]*+(?:/\*(?:(?!\*/).)*+\*/|(?P<quotes>\"{3}|'{3})(?:(?!(?P=quotes)).)++(?P=quotes)(?=[ \t]*$))"
+    r"^[ \t]*+(?:/\*(?>(?:(?!\*/).)*)\*/"
+    r"|(?P<quotes>\"{3}|'{3})(?>(?:(?!(?P=quotes)).)+)(?P=quotes)(?=[ \t]*$))"
     r"|^[ \t]*+(?:#(?![\[!]|include|embed)|//(?!\w+:\w))[^\n]*"
     r"|[ \t](?:#|//) [^\n\"'`]*$",
     re.M | re.S,
 )
 _ADDRESS = re.compile(r"\bhttps?://[^\s\"'`]+")
-_STRING = re.compile(r"""(["'`])((?:(?!\1)[^\n])*+)\1""")
+_STRING = re.compile(r"""(["'`])((?>(?:(?!\1)[^\n])*))\1""")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%[sdv]|\*+")
 _ASSIGNED = re.compile(r"\s*+(?:\w+\s+){0,4}?(?:\w+\.|[$@])?(\w+)\s*+(?::[^=]+)?:?=(?![=>])")
 _GOES_ON = ("(", ",", "/", "=", "+", ".", "\\")

@@ -10,7 +10,7 @@ from provediff.analysis.locate import case_of
 from provediff.analysis.references import Node, References
 from provediff.model.outline import Assertion, Marker
 
-_LAYOUT = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\\n])*+)\1?|#.*|[\s,]""")
+_LAYOUT = re.compile(r"""(["'])((?>(?:\\.|(?!\1)[^\\\n])*))\1?|#.*|[\s,]""")
 _INNERMOST_CALL = re.compile(r"\b(\w++)\s*\(([^()]*)\)")
 
 

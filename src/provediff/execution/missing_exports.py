@@ -16,7 +16,7 @@ def missing_exports(file: str, code: str, tests: Layout, ran_on: Tree) -> Iterat
     for piece in outline.pieces if outline else ():
         for local in piece.defines if piece.kind == "binding" else ():
             # A call would have raised, with an error that says so.
-            reads = re.findall(rf"(?<![\w$.]){re.escape(local)}(?![\w$])(?:\.([\w$]++))?+(?!\()", code)
+            reads = re.findall(rf"(?<![\w$.]){re.escape(local)}(?![\w$])(?>(?:\.([\w$]++))?)(?!\()", code)
             modules = tests.resolve(file, piece.module) if reads else ()
             if modules and all(module in ran_on.paths for module in modules):
                 words = {

@@ -15,7 +15,7 @@ TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 # tomllib keeps every prefix of a dotted key, so 100 kB of one would take gigabytes.
 _DEEP_KEY = re.compile(
-    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}""", re.ASCII
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?>(?:\\.|[^"\\\n])*)"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}""", re.ASCII
 )
 _EMPTY_DOCTYPE = re.compile(r"<!DOCTYPE[^\[<>]*+>")
 

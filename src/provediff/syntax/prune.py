@@ -10,7 +10,7 @@ from provediff.model.outline import Outline, Piece, Span
 
 _QUOTED = re.compile(r"""(?<!\w)['"`‘]([^\s'"`‘’]+)['"`’]""")  # noqa: RUF001
 _SUGGESTION = re.compile(r"did you mean.*", re.IGNORECASE)
-_COMMA_AFTER = re.compile(rb"(?:[\s\\]|/\*.*?\*/|(?:#|//)[^\n]*\n)*+(,)", re.DOTALL)
+_COMMA_AFTER = re.compile(rb"(?>(?:[\s\\]|/\*.*?\*/|(?:#|//)[^\n]*\n)*)(,)", re.DOTALL)
 _COMMA_BEFORE = re.compile(rb"(,)[\s\\]*\Z")
 _HOOK = re.compile(r"before|after|around|set_?up|tear_?down", re.IGNORECASE)
 _IMPORTS = ("import", "binding")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from provediff.model.diagnosis import RawFailure
 
-_QUOTED = re.compile(r"""(?<!\\)"(?:\\.|[^"\\\n])*+"|(?<![\w\\])'(?:\\.|[^'\\\n])*+'""")
+_QUOTED = re.compile(r"""(?<!\\)"(?>(?:\\.|[^"\\\n])*)"|(?<![\w\\])'(?>(?:\\.|[^'\\\n])*)'""")
 _STATUS = r"(?:return_?code|exit_?(?:code|status|value)|status(?:_?code)?|\bcode|\brc)(?:\(\))?"
 _GOOD = r"(?:0|20\d)\b"
 _ERROR = r"(?:e|ex|exc|err|error|exception)\b"

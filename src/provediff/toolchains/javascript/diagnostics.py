@@ -24,7 +24,8 @@ _ASSERTIONS = Assertions(
         r"|assert\.(?:doesNot|ifError)\w*\()(?P<error>[\s\S]*)",
         rf"{_RAISED}The input did not match the regular expression (?P<expected>.*)\n\n"
         r"['\"`](?P<error>\w*Error\b[\s\S]*)",
-        rf"{_RAISED}.*\n.*\n\n  Comparison \{{\n(?:  .*\n)*+(?P<error>(?:\+.*\n)++)(?P<expected>[\s\S]*)",
+        rf"{_RAISED}.*\n.*\n\n  Comparison \{{\n(?>(?:  .*\n)*)"
+        r"(?P<error>(?>(?:\+.*\n)+))(?P<expected>[\s\S]*)",
     ),
 )
 

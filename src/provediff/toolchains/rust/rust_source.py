@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from provediff.model.tree import Tree, read_text
 
-FOR_TESTS = re.compile(r"#!?\[cfg\(\s*(?:all\(\s*+(?:(?:[^(),]|\([^()]*\))*+,\s*+)*?)?test\s*[,)]")
+FOR_TESTS = re.compile(r"#!?\[cfg\(\s*(?:all\(\s*+(?:(?>(?:[^(),]|\([^()]*\))*),\s*+)*?)?test\s*[,)]")
 TEST_ATTRIBUTE = re.compile(r"#\[\s*(?:\w+::)*(?:\w*_test|test|rstest|proptest|quickcheck|test_case)\b")
-_ATTRIBUTES = r'(?>#\[(?:"(?:\\.|[^"\\\n])*+"|[^\n;"])*\])'  # all of those on one line
+_ATTRIBUTES = r'(?>#\[(?:"(?>(?:\\.|[^"\\\n])*)"|[^\n;"])*\])'  # all of those on one line
 _MODULE = re.compile(
     rf"^[ \t]*+((?:{_ATTRIBUTES}\s*+|//.*+\s++){{0,12}})(?:pub\b[^;\n]*?)?\bmod (?:r#)?(\w+);", re.MULTILINE
 )

@@ -29,7 +29,7 @@ _MISREAD = re.compile(
     """,
     re.VERBOSE,
 )
-_QUOTED_OR_STRAY = re.compile(rb"""\\.|'[^'\n]*+'|"(?:\\.|[^"\\\n])*+"|`[^`\n]*+`|(['"`])""")
+_QUOTED_OR_STRAY = re.compile(rb"""\\.|'[^'\n]*+'|"(?>(?:\\.|[^"\\\n])*)"|`[^`\n]*+`|(['"`])""")
 _OPERATORS: dict[str, Kind] = {
     **dict.fromkeys(("&&", ";", ";;", "&"), "joint"),
     **dict.fromkeys(("|", "||", "|&"), "pipe"),

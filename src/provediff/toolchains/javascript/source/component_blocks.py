@@ -7,7 +7,7 @@ from provediff.syntax.tree import Node, Source
 from provediff.toolchains.javascript.source.grammar import JavaScriptGrammar
 
 MARKUP = "markup_text"
-_ATTRIBUTES = rb"""(?:\s(?:"[^"]*+"|'[^']*+'|[^"'>])*+)?"""
+_ATTRIBUTES = rb"""(?:\s(?>(?:"[^"]*+"|'[^']*+'|[^"'>])*))?"""
 # A block of the component starts a line. An indented one is part of the page that it renders.
 _BLOCK = re.compile(
     rb"<!--.*?(?:-->|\Z)|(?:^|(?<=\A\xef\xbb\xbf))<(?P<tag>script|style)(?P<attributes>" + _ATTRIBUTES + rb")"

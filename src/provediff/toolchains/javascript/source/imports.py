@@ -23,9 +23,9 @@ _LOADER = r"(?:require(?:\.resolve|Actual|Mock)?|import(?:Actual|Mock)?|proxyqui
 _MOCKER = r"(?:vi|jest|mock)\.(?:mock|doMock|unmock|unstable_mockModule|module)"
 _IMPORT = re.compile(
     rf"""\b(?:from|import|(?:{_LOADER}|{_MOCKER})\s*(?:<[^<>\n]*>)?\()\s*+(?:/\*[^*]*\*/\s*+)?"""
-    r"""(["'`])((?:\\.|(?!\1)[^\\\n])++)\1"""
+    r"""(["'`])((?>(?:\\.|(?!\1)[^\\\n])+))\1"""
 )
-_RELATIVE_STRING = re.compile(r"""(["'`])(\.\.?/(?:(?!\1)[^\n])++)\1""")
+_RELATIVE_STRING = re.compile(r"""(["'`])(\.\.?/(?>(?:(?!\1)[^\n])+))\1""")
 _FROM_THE_ROOT = re.compile(r"""<rootDir>/([^"'`\n]+)""")
 _ESCAPED_QUOTE = re.compile(r"""\\(["'`])""")
 _UNBOUNDED = re.compile(
@@ -61,7 +61,7 @@ _CALL_OR_STRING = re.compile(
 )
 _ONLY_TYPES = re.compile(r"type\s+[\w${*].*|\{(?:\s*type\s+[\w$]+(?:\s+as\s+[\w$]+)?\s*,?)+\s*\}\s*", re.S)
 _LINE_END_COMMENT = re.compile(r"(?<=[\s,])//[^\n`]*")
-_TEMPLATE = re.compile(r"`(?:[^`\\]|\\.)*+`", re.S)
+_TEMPLATE = re.compile(r"`(?>(?:[^`\\]++|\\.)*)`", re.S)
 
 
 class JavaScriptImports(ImportReader):

@@ -13,8 +13,8 @@ from provediff.model.tree import Tree, is_inside, join, read_text
 from provediff.toolkit.imports import ImportReader, Imports, folders_above
 
 _PROSE = re.compile(
-    r"""\#[^\n]*|\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|'''(?:[^'\\]|\\.|'(?!''))*+'''"""
-    r"""|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""",
+    r"""\#[^\n]*|\"\"\"(?>(?:[^"\\]++|\\.|"(?!""))*)\"\"\"|'''(?>(?:[^'\\]++|\\.|'(?!''))*)'''"""
+    r"""|"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'""",
     re.S,
 )
 _IMPORT = re.compile(
