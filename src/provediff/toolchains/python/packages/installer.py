@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,9 +18,18 @@ from provediff.toolkit.packages.installing import downloads, run_installer
 _UNREACHABLE = re.compile(
     r"error sending request|dns error|timed out|network (was|is) disabled|\b50[234] ", re.I
 )
+_FINDING_UV = threading.Lock()
 _RETRY_MARK = "retry"
 _RETRY_SECONDS = 3600
 _LONGEST_REASON = 600
+
+
+def _uv_program() -> str:
+    """Both sides install at once, and before Python 3.12 a second thread can find `sysconfig` half loaded."""
+    from uv import find_uv_bin
+
+    with _FINDING_UV:
+        return find_uv_bin()
 
 
 class UnreachableError(UnavailableError):
@@ -58,9 +68,7 @@ class Installer:
 
     def run(self, *arguments: str, in_checkout: bool = False) -> str:
         """Runs uv, and returns why it failed, or nothing."""
-        from uv import find_uv_bin
-
-        request, program = self._request, find_uv_bin()
+        request, program = self._request, _uv_program()
         variables = self._variables | {"UV_SYSTEM_PYTHON": "0", "UV_NO_WRAP": "1", "NO_COLOR": "1"}
         writable = [request.checkout] if in_checkout else []
         if request.sandboxed:
