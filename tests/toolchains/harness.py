@@ -12,7 +12,17 @@ from msgspec.structs import replace
 from provediff.host.commands import execute, variables_for
 from provediff.host.warm import WarmProcess
 from provediff.model.project import Environment, Project
-from provediff.model.run import Command, Output, Place, Report, RunRequest, Selection, TestId, TestResult
+from provediff.model.run import (
+    Command,
+    Output,
+    Place,
+    Report,
+    RunRequest,
+    Selection,
+    TestId,
+    TestResult,
+    Tracing,
+)
 from provediff.model.settings import Settings
 from provediff.model.tree import MemoryTree
 from provediff.toolchains import all_runners
@@ -105,6 +115,7 @@ def run_project(
     canary: str | None = None,
     watch: Mapping[str, tuple[tuple[int, int], ...]] | None = None,
     fail_fast: bool = False,
+    tracing: Tracing | None = None,
     warm: list[WarmProcess] | None = None,
 ) -> Ran:
     """Plan and run `files` in a fresh checkout below `folder`. Runs in one folder share their cache."""
@@ -124,7 +135,7 @@ def run_project(
     plan = replace(plan, args=plan.args + settings.args, variables=plan.variables | settings.env)
     folders = (checkout.as_posix(), scratch.as_posix(), cache.as_posix())
     request = RunRequest(project, plan, attached, tree, *folders, selection=selection, canary=canary)
-    request = replace(request, watch=dict(watch or {}), fail_fast=fail_fast)
+    request = replace(request, watch=dict(watch or {}), fail_fast=fail_fast, tracing=tracing)
     variables = variables_for(attached, plan.variables)
     if warm == []:
         warm.append(WarmProcess(runner.warm(request), variables, None))

@@ -10,7 +10,8 @@ from typing import get_args
 import pytest
 
 from provediff.model.project import Project
-from provediff.model.run import ANY_TEST, Output, Selection, TestId
+from provediff.model.run import ANY_TEST, Output, Selection, TestId, Tracing
+from provediff.model.steps import StepTable
 from provediff.toolchains import all_runners, all_toolchains
 from provediff.toolkit.runner import Capability
 from tests.toolchains.failures import meaning
@@ -231,6 +232,22 @@ def test_coverage_tells_a_statement_that_ran_from_one_that_did_not(sample, probe
     assert ran.report.coverage.files == {file}
     assert ran.report.coverage.hits.keys() == {reached}
     assert ran.report.coverage.hits[reached] & {sample.passing, TestId(sample.passing.file, ""), ANY_TEST}
+
+
+@needs("footprints")
+def test_a_footprint_holds_the_source_that_its_test_entered(sample, probe):
+    ran = probe({}, tracing=Tracing())
+    assert ran.outcomes == green_outcomes(sample) | {sample.failing: "fail"}, ran.printed
+    footprints, source = ran.report.footprints, sample.covered[0]
+    entered = StepTable(footprints.steps).members(footprints.masks[sample.passing])
+    assert source in footprints.traced & {step.file for step in entered}
+
+
+@needs("footprints")
+def test_a_spared_test_is_listed_and_not_run(sample, probe):
+    ran = probe({}, tracing=Tracing(spared=frozenset({sample.failing})))
+    assert ran.outcomes == green_outcomes(sample) | {sample.failing: "pass"}, ran.printed
+    assert [result.id for result in ran.report.results if result.is_reused] == [sample.failing]
 
 
 @needs("fail-fast")
