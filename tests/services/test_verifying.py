@@ -108,3 +108,21 @@ def test_old_code_that_fails_on_the_users_migrated_file_is_no_proof(tmp_path, mo
 
     assert findings(receipt) == {"base-run-failed": "warn", "change-not-proven": "warn"}
     assert any("took turns on the database file that SHOP_DB names" in each for each in receipt.not_checked)
+
+
+@pytest.mark.skipif(bool(why_unavailable()), reason="only a network of their own cuts the tests off")
+@pytest.mark.parametrize(("setting", "is_cut_off"), [('["redis"]', True), ("[]", False)])
+def test_the_receipt_says_when_private_servers_kept_a_test_from_the_network(tmp_path, setting, is_cut_off):
+    if not SERVERS["redis"].find():
+        need("redis-server")
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        test = "import socket, unittest\n\nclass T(unittest.TestCase):\n    def test_it(self):\n"
+        test += f"        with socket.create_connection({other.getsockname()}) as made:\n"
+        test += "            self.assertTrue(made.getpeername())\n"
+        files = {"provediff.toml": f"services = {setting}\n", "test_it.py": test, "price.py": "LOW = 1\n"}
+        repo = Repo(tmp_path / "shop", files).edit("price.py", "1", "2").commit()
+
+        receipt = provediff.verify(repo.path, probes=0)
+
+    assert ("already-failing" in findings(receipt)) == is_cut_off
+    assert any("could reach only the private servers" in each for each in receipt.not_checked) == is_cut_off

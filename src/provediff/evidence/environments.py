@@ -25,7 +25,7 @@ def with_environments(evidence: ProjectEvidence, runs: Sequence[Run]) -> Project
         evidence,
         suite=suite,
         environment=head.origin or None,
-        caveats=(*evidence.caveats, *_caveats(head)),
+        caveats=(*evidence.caveats, *_caveats(head, runs)),
         missing=head.missing,
         undeclared=head.undeclared,
         schema_error=_schema_error(runs),
@@ -36,7 +36,11 @@ def with_environments(evidence: ProjectEvidence, runs: Sequence[Run]) -> Project
     )
 
 
-def _caveats(facts: EnvironmentFacts) -> Iterator[Caveat]:
+def _caveats(facts: EnvironmentFacts, runs: Sequence[Run]) -> Iterator[Caveat]:
+    on_head = (run for run in runs if run.scenario.code == "head" and not run.scenario.is_probing)
+    lacks = (each.diagnosis.lacks for run in on_head for each in run.failures)
+    if facts.reaches_only_private_servers and "service" in lacks:
+        yield Caveat("own-network")
     yield from (Caveat("shared-store", each) for each in facts.shared_stores)
     yield from (Caveat("unrun-migration", each) for each in facts.unrun_migrations)
 

@@ -119,6 +119,7 @@ class CheckoutPool:
             environment.shortfall,
             services.shared,
             () if services.migration else self._assignment.changed_migrations,
+            services.cuts_the_network,
         )
 
     @contextmanager

@@ -31,12 +31,15 @@ class ServicePlan(Struct, frozen=True):
     migration: Migration | None = None
     shared: tuple[str, ...] = ()  # for people: each store of the user's that tests may use, and why
     lacks_a_server: bool = False  # one that the project has a client for answers nowhere that we know of
+    cuts_the_network: bool = False  # the private servers are why the tests reach no other
 
     def summary(self) -> Iterator[str]:
         """Says what was found, and what is done about it."""
         for service, starter in self.private:
             how = f", from the image {service.image}" if isinstance(starter, Engine) else ""
             yield f"a private {TITLES[service.kind]} for each checkout{how} (found by {service.found_by})"
+        if self.cuts_the_network:
+            yield "the tests reach no other network; `services = []` turns the private servers off"
         if self.migration:
             yield f"migrated with `{self.migration.command}`"
         yield from (f"runs take turns on {each}" for each in self.shared)
@@ -62,7 +65,10 @@ def plan_services(
     # A migration must never reach a database of the user's.
     is_safe = has_tables and not (shared and why_unavailable())
     migration = find_migration(project, tree, settings) if is_safe else None
-    return ServicePlan(tuple(private), migration, () if is_sandboxed else tuple(shared), lacks_a_server)
+    if is_sandboxed:
+        return ServicePlan(tuple(private), migration, (), lacks_a_server)
+    cuts_the_network = bool(private) and not why_unavailable()
+    return ServicePlan(tuple(private), migration, tuple(shared), lacks_a_server, cuts_the_network)
 
 
 def _starter(service: Service, is_sandboxed: bool) -> Path | Engine | None:

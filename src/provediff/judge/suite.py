@@ -21,6 +21,8 @@ _CAVEATS = {
     "example-variables": "The tests without {detail}: they only ran with its values as variables.",
     "failed-once": "The suite failed once with no test to blame, and not when rerun: {detail}",
     "hung": "The tests after the one that hung: the suite was stopped at {limit}.",
+    "own-network": "Tests that need a network: they could reach only the private servers. "
+    "The setting `services = []` turns those off.",
     "shared-store": "Each side on a database of its own: the runs took turns on {detail}.",
     "unrun-migration": 'The migration {detail}: it was not run. "migrate" and "services" can set that up.',
     "too-long": "The whole suite: it takes over {limit}. " + _NEAREST_RAN,

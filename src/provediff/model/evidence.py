@@ -120,6 +120,7 @@ class Caveat(Struct, frozen=True):
         "example-variables",  # `detail` is their file
         "failed-once",  # with no test to blame, and not when rerun; `detail` says how
         "hung",  # the tests after the one that hung did not run
+        "own-network",  # a test found nothing to connect to beside the private servers
         "shared-store",  # `detail` names it
         "unrun-migration",  # `detail` is its file
         # With these three, the tests nearest the change ran in its place.

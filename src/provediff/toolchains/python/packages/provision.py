@@ -222,7 +222,8 @@ class Provision:
     def _not_installed(self, audit: Audit | None, problem: str) -> NotInstalledError:
         if audit and not problem:
             lacking = ", ".join(audit.missing()) if audit.has_runner else "pytest"
-            problem = f"{lacking} is not installed in {audit.install.origin}."
+            verb = "are" if "," in lacking else "is"
+            problem = f"{lacking} {verb} not installed in {audit.install.origin}."
         place = (audit and audit.install.place) or join(self._request.project.root, ".venv")
         fix = f"Install the project's packages into {place}, or run without --no-install."
         return NotInstalledError(problem or "No Python interpreter was found.", fix)
