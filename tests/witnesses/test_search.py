@@ -7,8 +7,10 @@ import pytest
 
 from provediff.model.inputs import CHANGED, Dialect, Hints, Mark
 from provediff.witnesses.comparison import Comparison, NoAnswerError
+from provediff.witnesses.differences import Candidate
 from provediff.witnesses.search import Budget, Search
 from provediff.witnesses.seeds import Seed
+from provediff.witnesses.shrinking import shrink
 from provediff.witnesses.supply import Supply
 from provediff.witnesses.variations import Variations
 from tests.witnesses.sides import Side, call
@@ -46,6 +48,19 @@ def test_an_input_is_shrunk_to_what_makes_the_difference():
     (found,) = search(lambda stops: 7 in stops, lambda stops: False, [31, 12, 7, 44, 90, 15])
 
     assert found.candidate.input == (call("fare", [7]),)
+
+
+def test_an_idle_step_before_a_tested_difference_makes_no_new_one():
+    comparison = Comparison(Side(lambda km: km > 50), Side(lambda km: km >= 50), lambda input: input, MARKS)
+    tested = (call("fare", 50),)
+    (trial,) = comparison.run([Candidate((call("fare", 9), *tested), 0)])
+    seeds = [Seed(tested, frozenset({0}), "test")]
+
+    shrunk = shrink(
+        [comparison.difference(trial)], seeds, comparison, lambda each: len(each.candidate.input) > 1
+    )
+
+    assert shrunk == [None]
 
 
 def test_a_new_crash_is_told_from_the_difference_that_the_tests_show():

@@ -61,9 +61,12 @@ def shrink(
 
 
 def _only_wraps(outer: Difference, inner: Difference) -> bool:
-    """Whether the outer input is the inner one with later steps, which play no part."""
-    steps = inner.candidate.input
-    return outer.candidate.input[: len(steps)] == steps and outer.view == inner.view
+    """Whether the outer input is the inner one with other steps, which play no part."""
+    steps, all_steps = inner.candidate.input, outer.candidate.input
+    if all_steps[: len(steps)] == steps and outer.view == inner.view:
+        return True
+    is_one_step_less = any(without_step(all_steps, at) == steps for at in range(len(all_steps)))
+    return is_one_step_less and (outer.old, outer.new) == (inner.old, inner.new)
 
 
 def _cost(difference: Difference, seeds: Sequence[Seed]) -> int:
