@@ -100,3 +100,12 @@ def test_an_old_test_that_flips_only_on_the_old_code_is_no_warning():
         return [each.severity for each in judge(evidence([test])).findings if each.id.endswith("test-flaky")]
 
     assert (severity("pass", "flaky"), severity("flaky", "pass")) == (["info"], ["warn"])
+
+
+def test_a_name_that_is_a_sentence_is_set_apart_from_ours():
+    passing = Observation("pass")
+    test = HeadTest(TestId("test_a.py", "saves the draft"), "new", passing, passing, UNKNOWN)
+
+    details = [finding.detail for finding in judge(evidence([test])).findings]
+
+    assert 'The test "saves the draft" passes without the change too.' in details

@@ -34,6 +34,11 @@ def test_a_finding_has_its_place_evidence_and_next_step_and_an_info_one_line():
     assert text.endswith("  INFO Dependencies changed  pyproject.toml\n")
 
 
+def test_a_long_name_of_a_proof_is_whole_and_its_place_is_on_the_next_line():
+    name = "keeps a cleared migration from bringing the old state back again"
+    assert f"  ✓ {name}\n    tests/test_fines.py:12\n" in to_terminal(receipt(proofs=(proving(name),)), 80)
+
+
 def test_the_rows_of_a_table_are_folded():
     text = to_terminal(receipt(proofs=tuple(proving(f"test_cap[{days}]") for days in range(40))))
     assert "test_cap (40 rows)" in text

@@ -14,12 +14,12 @@ from provediff.judge.witnesses import Remark, Searched
 from provediff.judge.wording import (
     LACKS,
     RUN_IT_ELSEWHERE,
+    as_subject,
     count,
     finding,
     gist,
     lack_of,
     listed,
-    short_name_of,
     with_message,
     within,
 )
@@ -124,7 +124,7 @@ def _kept_from_running(tests: Iterable[HeadTest]) -> str:
     """Of the change's own tests, one that could have decided it on another machine."""
     edited = [test for test in tests if test.novelty in ("new", "changed")]
     if skipped := [test for test in edited if test.head.outcome == "skip"]:
-        why = f"{short_name_of(skipped[0].id)} might prove it, but it is skipped on this machine"
+        why = f"{as_subject(skipped[0].id)} might prove it, but it is skipped on this machine"
         return why + (f": {gist(skipped[0].head)}" if skipped[0].head.message else ".")
     if wanting := next((test for test in edited if test.head.ignored_file), None):
         return _cannot_run(wanting, lack_of(wanting.head.ignored_file))
@@ -134,7 +134,7 @@ def _kept_from_running(tests: Iterable[HeadTest]) -> str:
 
 
 def _cannot_run(test: HeadTest, why: str) -> str:
-    return f"{short_name_of(test.id)} might prove it, but it cannot run here: {why}."
+    return f"{as_subject(test.id)} might prove it, but it cannot run here: {why}."
 
 
 def _has_answered(project: ProjectEvidence) -> bool:
@@ -181,12 +181,10 @@ def _not_proven(
         step = RUN_IT_ELSEWHERE
     elif hollow:
         test, weight = hollow[0]
-        why = f"{short_name_of(test.id)} fails on base, but {weight.hollow}."
+        why = f"{as_subject(test.id)} fails on base, but {weight.hollow}."
         step = "Make the test run the changed code and check what it gives."
     elif idle := [test for test in edited if test.head.outcome == test.on_base.outcome == "pass"]:
-        names = short_name_of(idle[0].id) + (
-            " passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass"
-        )
+        names = as_subject(idle[0].id) + (" passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass")
         why = f"{names} without the change too."
     elif edited:
         why = "No new or changed test both fails on base and passes on head."

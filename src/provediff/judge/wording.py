@@ -89,6 +89,12 @@ def short_name_of(test: TestId) -> str:
     return name
 
 
+def as_subject(test: TestId) -> str:
+    """Names a test at the start of a sentence. A name of several words would run into the rest."""
+    name = short_name_of(test)
+    return f'The test "{name}"' if " " in name else name
+
+
 def title_of(case: TestCase) -> str:
     """Gives the name of a test as written, after those of its groups."""
     return " > ".join(case.names).replace("\0", "…")

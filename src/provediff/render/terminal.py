@@ -243,7 +243,15 @@ class _Screen:
         tick = "  " + click.style("✓" if self._unicode else "+", fg="green") + " "
         for index, group in enumerate(self._proving[: room.proofs]):
             note = summary.STRENGTH_NOTES.get(group.first.strength or "")
-            lines.append(self._pair(tick, group.short_label, place(group.first.file, group.first.line), note))
+            label, where = group.short_label, place(group.first.file, group.first.line)
+            row = self._pair(tick, label, where, note)
+            if index < room.failures and self._safe(label) not in row:
+                lines += [
+                    self._pair(tick, label, "", note),
+                    "    " + _dim(self._fit(where, 4, keep_end=True)),
+                ]
+            else:
+                lines.append(row)
             if index < room.failures:
                 *code, message = _failed_before(group) or [""]
                 lines += [f"    {self._fit(line, 4)}" for line in code]
