@@ -387,6 +387,19 @@ def test_a_miss_in_a_warm_process_is_tried_again_in_a_fresh_one(refactored):
     assert statuses(play(refactored, script, probes=40)) == [("guarded", None)]
 
 
+@pytest.mark.parametrize(("seconds", "runs_each"), [(1, 2), (30, 1)])
+def test_slow_tests_miss_a_probe_only_once(refactored, seconds, runs_each):
+    def script(call):
+        if not call.job.probing:
+            return call.gives(loan=passes(seconds=seconds))
+        results = tuple(TestResult(test, "pass") for test in call.tests)
+        return call.ends(Report(results, finished=True), 0, warm=call.job.warm)
+
+    played = play(refactored, script, probes=40)
+
+    assert played.count("probe") == runs_each * played.receipt.probes.ran > 0
+
+
 def test_a_break_that_hangs_is_neither_caught_nor_missed(refactored):
     played = play(refactored, lambda call: call.gives(loan=HANG if is_broken(call) else passes()), probes=40)
 

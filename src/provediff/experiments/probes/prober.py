@@ -11,6 +11,8 @@ from provediff.model.scenario import Instrument, Purpose
 
 _FEW = 30  # with more tests than this, those that caught something before get a run of their own first
 _MOST_DISTRUSTED = 3  # times that a probe is repeated without tests that fail by themselves
+_LONG_SECONDS = 20  # beside a run this long a warm start saves little, and a miss would take it twice
+_SECONDS_AROUND_A_TEST = 0.001  # that a runner spends and does not report
 
 
 class Prober:
@@ -20,6 +22,8 @@ class Prober:
         self._runs = runs
         self._likely = dict.fromkeys(likely)
         self._proofs = proofs
+        suite = runs.read.suite()
+        self._in_the_suite = suite.results.by_test if suite else {}
 
     def prefer(self, tests: Iterable[TestId]) -> None:
         """Puts these tests first in later probes."""
@@ -48,7 +52,7 @@ class Prober:
     def _goes_unnoticed(self, probe: Probe, tests: list[TestId]) -> bool:
         """Runs these tests to an answer, leaving out any that fail for a name or by themselves."""
         fail_fast = probe.each_of.isdisjoint(tests) or len(tests) == 1
-        warm, distrusted = True, 0
+        warm, distrusted = not self._take_long(tests), 0
         while tests and distrusted <= _MOST_DISTRUSTED:
             run = ProbeRun(probe, self._make("probe", probe, tests, fail_fast, warm))
             if not run.hung_warm and self._settles(run):
@@ -62,6 +66,10 @@ class Prober:
             else:
                 return run.is_clear and not distrusted
         return not distrusted
+
+    def _take_long(self, tests: Iterable[TestId]) -> bool:
+        results = filter(None, map(self._in_the_suite.get, tests))
+        return sum(each.seconds + _SECONDS_AROUND_A_TEST for each in results) > _LONG_SECONDS
 
     def _settles(self, run: ProbeRun) -> bool:
         """Confirms the tests that seem to catch the probe, and says whether it needs no further run."""
