@@ -39,7 +39,7 @@ def with_environments(evidence: ProjectEvidence, runs: Sequence[Run]) -> Project
 def _caveats(facts: EnvironmentFacts, runs: Sequence[Run]) -> Iterator[Caveat]:
     on_head = (run for run in runs if run.scenario.code == "head" and not run.scenario.is_probing)
     lacks = (each.diagnosis.lacks for run in on_head for each in run.failures)
-    if facts.reaches_only_private_servers and "service" in lacks:
+    if facts.cuts_the_network and "service" in lacks:
         yield Caveat("own-network")
     yield from (Caveat("shared-store", each) for each in facts.shared_stores)
     yield from (Caveat("unrun-migration", each) for each in facts.unrun_migrations)

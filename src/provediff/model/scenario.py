@@ -118,7 +118,7 @@ class EnvironmentFacts(Struct, frozen=True):
     shortfall: str = ""
     shared_stores: tuple[str, ...] = ()  # of the user's, which the tests may use
     unrun_migrations: tuple[str, ...] = ()  # changed files
-    reaches_only_private_servers: bool = False
+    cuts_the_network: bool = False  # as in ServicePlan
 
 
 Ending = Literal[

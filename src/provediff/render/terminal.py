@@ -245,17 +245,17 @@ class _Screen:
             note = summary.STRENGTH_NOTES.get(group.first.strength or "")
             label, where = group.short_label, place(group.first.file, group.first.line)
             row = self._pair(tick, label, where, note)
-            if index < room.failures and self._safe(label) not in row:
-                lines += [
-                    self._pair(tick, label, "", note),
-                    "    " + _dim(self._fit(where, 4, keep_end=True)),
-                ]
-            else:
+            if index >= room.failures:
                 lines.append(row)
-            if index < room.failures:
-                *code, message = _failed_before(group) or [""]
-                lines += [f"    {self._fit(line, 4)}" for line in code]
-                lines += self._wrap("    ", message, room) if message else []
+                continue
+            if self._safe(label) in row:
+                lines.append(row)
+            else:
+                lines.append(self._pair(tick, label, "", note))
+                lines.append("    " + _dim(self._fit(where, 4, keep_end=True)))
+            *code, message = _failed_before(group) or [""]
+            lines += [f"    {self._fit(line, 4)}" for line in code]
+            lines += self._wrap("    ", message, room) if message else []
         remarks = [
             (self._idle, f"{count(len(self._idle), 'test passes', 'tests pass')} without the change too"),
             (self._uncompared, f"{count(len(self._uncompared), 'test has', 'tests have')} no result on base"),
