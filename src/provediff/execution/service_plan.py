@@ -65,10 +65,10 @@ def plan_services(
     # A migration must never reach a database of the user's.
     is_safe = has_tables and not (shared and why_unavailable())
     migration = find_migration(project, tree, settings) if is_safe else None
-    cuts_the_network = bool(private) and not is_sandboxed and not why_unavailable()
-    return ServicePlan(
-        tuple(private), migration, () if is_sandboxed else tuple(shared), lacks_a_server, cuts_the_network
-    )
+    if is_sandboxed:
+        return ServicePlan(tuple(private), migration, (), lacks_a_server)
+    cuts_the_network = bool(private) and not why_unavailable()
+    return ServicePlan(tuple(private), migration, tuple(shared), lacks_a_server, cuts_the_network)
 
 
 def _starter(service: Service, is_sandboxed: bool) -> Path | Engine | None:
