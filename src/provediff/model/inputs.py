@@ -33,10 +33,14 @@ TermKind = Literal[
     "delete-item",  # then the key
     "operator",  # in `text`; one or two operands
     "await",
+    # Patches, which hold for the whole input wherever they stand in it.
+    "patch-variable",  # of the environment, named in `text`; its one part is the value
+    "patch-member",  # named in `text`; its holder, then the value
 ]
 CALLS = frozenset({"call", "new"})
 CONTAINERS = frozenset({"list", "map"})
-STATEMENTS = frozenset({"set-member", "set-item", "delete-item"})  # they have no result
+PATCHES = frozenset({"patch-variable", "patch-member"})
+STATEMENTS = PATCHES | {"set-member", "set-item", "delete-item"}  # they have no result
 OPAQUE = frozenset({"name", "code", "definition", "result"})
 
 
@@ -109,7 +113,7 @@ class RecordedStep(Struct, frozen=True):
     test: int = 0  # the same for all steps of a test and its set-up
     shared: int = -1  # as `test`, of the set-up that the test shares with others
     raised: bool = False
-    is_stored: bool = False  # it wrote to a database, on which any later step may depend
+    is_stored: bool = False  # it is a patch or wrote to a database, so any later step may depend on it
     is_effect: bool = False  # it gave nothing or its receiver, so it is there for what it changes
 
 

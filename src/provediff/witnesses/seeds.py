@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from provediff.model.inputs import BESIDE, CALLS, STATEMENTS, Input, Mark, RecordedStep
+from provediff.model.inputs import BESIDE, CALLS, PATCHES, STATEMENTS, Input, Mark, RecordedStep
 from provediff.toolkit.witnesses.listing import own_name, results_in
 from provediff.witnesses.terms import keeping, shape, size
 
@@ -44,7 +44,7 @@ def seeds_in(recording: Iterable[RecordedStep]) -> Iterator[Seed]:
     """Yields each step with the steps that it needs, and again with those that may have prepared it."""
     history = _History()
     for step in recording:
-        if step.term and history.add(step):
+        if step.term and history.add(step) and step.term.kind not in PATCHES:
             yield from history.seeds_ending_in(step)
 
 

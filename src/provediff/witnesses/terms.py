@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from provediff.model.inputs import CALLS, CONTAINERS, OPAQUE, Input, Term
+from provediff.model.inputs import CALLS, CONTAINERS, OPAQUE, PATCHES, Input, Term
 from provediff.toolkit.witnesses.listing import own_name, results_in
 
 SCALARS = frozenset({"null", "truth", "integer", "decimal", "text", "bytes"})
-NEEDED = "needed by "  # starts the name of a value that a test's own function or class uses
+NEEDED = "needed by "  # starts the name of a patch's value, or of one that a test's own function uses
 # A step's number, and then the index of a part at each level below it.
 Path = tuple[int, ...]
 
@@ -28,7 +28,8 @@ def slots(input: Input) -> list[Slot]:
 
 def _slots(holder: Term, path: Path, name: str) -> Iterator[Slot]:
     for at, term in enumerate(holder.parts):
-        own = f"{name}.{_label(holder, at)}" if holder.kind not in OPAQUE else f"{NEEDED}{own_name(holder)}"
+        is_needed = holder.kind in OPAQUE or holder.kind in PATCHES
+        own = f"{NEEDED}{own_name(holder)}" if is_needed else f"{name}.{_label(holder, at)}"
         if term.kind in SCALARS or term.kind in CONTAINERS:
             yield Slot((*path, at), term, own, holder)
         yield from _slots(term, (*path, at), own)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from provediff.model.inputs import CALLS, CONTAINERS, RESULT_SIGN, STATEMENTS, Input, Term
+from provediff.model.inputs import CALLS, CONTAINERS, PATCHES, RESULT_SIGN, STATEMENTS, Input, Term
 
 _RESULT = re.compile(RESULT_SIGN + r"(\d+)")
 
@@ -15,7 +15,7 @@ Line = tuple[int, Term]
 def spread(input: Input) -> list[Line]:
     """Numbers the steps. A container that is an argument gets a line of its own, so that it can be viewed.
 
-    Such lines are numbered from the end of the steps on.
+    Such lines are numbered from the end of the steps on. Patches come first.
     """
     lines: list[Line] = []
     further = len(input)
@@ -34,7 +34,7 @@ def spread(input: Input) -> list[Line]:
         if step.kind in CALLS:
             step = Term(step.kind, step.text, (step.parts[0], *map(lifted, step.parts[1:])))
         lines.append((number, step))
-    return lines
+    return sorted(lines, key=lambda line: line[1].kind not in PATCHES)
 
 
 def viewed(view: str) -> list[int]:
@@ -83,7 +83,7 @@ def own_name(term: Term) -> str:
         return found[1] if found else ""
     if term.kind in ("name", "member", "set-member"):
         return re.split(r"[^\w$]", term.text)[-1]
-    return term.text if term.kind == "operator" else term.kind
+    return term.text if term.kind == "operator" or term.kind in PATCHES else term.kind
 
 
 def variable_names(listing: Listing, taken: Iterable[str]) -> dict[int, str]:

@@ -172,3 +172,35 @@ class ScarceTest(TestCase):
 
     assert witness.test_file == f"shop/test_pin_{witness.key}.py"
     assert "from django.test import Client, TestCase\n" in witness.pins_new
+
+
+def test_the_variables_and_plain_values_that_a_test_patches_are_in_force(witnesses):
+    core = """\
+import os
+
+STRICT = False
+
+def workers(most):
+    if not STRICT:
+        return 1
+    wanted = int(os.environ.get("SHOP_WORKERS", "1"))
+    return wanted if wanted < 64 else most
+"""
+    tests = """\
+from unittest import mock
+from shop.core import workers
+
+@mock.patch("shop.core.STRICT", True)
+def test_workers(monkeypatch):
+    monkeypatch.setenv("SHOP_WORKERS", "4")
+    assert workers(8) == 4
+
+def test_one_by_default():
+    assert workers(8) == 1
+"""
+    files = PYTEST | {"shop/core.py": core, "tests/test_core.py": tests}
+
+    witness = matching(witnesses(files, "< 64", "<= 64"), r"^with .*: workers\(\d\): \d -> 64")
+
+    assert 'patch.dict(os.environ, {"SHOP_WORKERS": "64"})' in witness.pins_new
+    assert 'patch.object(core, "STRICT", True)' in witness.pins_new

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from provediff.model.inputs import STATEMENTS, Input, Term
+from provediff.model.inputs import PATCHES, STATEMENTS, Input, Term
 from provediff.toolkit.witnesses.listing import Listing, fill, own_name, variable_names
 
 _FLAVOURS = {"": "[{}]", "tuple": "({})", "set": "{{{}}}", "frozenset": "frozenset({{{}}})"}
@@ -31,6 +31,7 @@ class Program:
         self.enclosure, view = (enclosed[1], enclosed[2]) if enclosed else ("", view)
         self.imports: dict[str, str] = {}  # the name of each, by the name that the code uses
         self.statements: list[str] = []
+        self.patches: list[str] = []  # the contexts that all of it runs in
         self._quote = quote
         self._bound: dict[str, Term] = {}
         self._listing = Listing(input, view)
@@ -43,6 +44,9 @@ class Program:
             view[1:].isdigit() and int(view[1:]) < len(input) and input[int(view[1:])].kind in STATEMENTS
         )
         for number, term in self._listing.lines:
+            if term.kind in PATCHES:
+                self.patches.append(self._patch(term))
+                continue
             is_named = number in self._variables and term.kind not in STATEMENTS
             code = self._code(term)
             self.statements.append(f"{self._variables[number]} = {code}" if is_named else code)
@@ -53,6 +57,7 @@ class Program:
     def on_one_line(self) -> str:
         """Writes it for a reader, who gets the name of a function or class in place of its source."""
         line = "; ".join([*(each for each in self.statements if "\n" not in each), self.expression])
+        line = f"with {', '.join(self.patches)}: {line}" if self.patches else line
         return f"{line}  # its {self.enclosure.replace('printed', 'output')}" if self.enclosure else line
 
     def name(self, name: str) -> str:
@@ -64,6 +69,13 @@ class Program:
         if self.imports.setdefault(word, name) != name:
             self.imports[word := re.sub(r"\W", "_", name)] = name
         return word
+
+    def _patch(self, term: Term) -> str:
+        patch, name = self.name("unittest.mock:patch"), quoted(term.text, self._quote)
+        *holder, value = map(self._code, term.parts)
+        if holder:
+            return f"{patch}.object({holder[0]}, {name}, {value})"
+        return f"{patch}.dict({self.name('os')}.environ, {{{name}: {value}}})"
 
     def _result(self, number: int, following: str) -> str:
         if number not in self._listing.nested:

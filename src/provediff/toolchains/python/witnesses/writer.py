@@ -24,6 +24,8 @@ def write_test(style: Style, pin: Pin) -> str:
         if program.enclosure
         else [*program.statements, *_check(style, program, pin)]
     )
+    if program.patches:
+        body = [f"with {', '.join(program.patches)}:", indent("\n".join(body), "    ")]
     subject = re.sub(r"[^a-z0-9]+", "_", own_name(pin.input[-1]).lower()).strip("_") or "result"
     return style.test_file(program.imports, [], f"{subject}_{pin.word}", body)
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import builtins
 import json
 import operator
+import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -45,10 +47,11 @@ def resolve(name: str) -> Any:
         raise LackError from error
 
 
-class Evaluation:
-    """One run of one input."""
+class Evaluation(ExitStack):
+    """One run of one input. Its patches end with its context."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.results: dict[int, Any] = {}
         self.callees: dict[int, Any] = {}  # of the steps that are calls
         self._definitions: dict[str, Any] = {}
@@ -84,6 +87,12 @@ class Evaluation:
             return _member(values[0], text)
         if kind == "set-member":
             return setattr(values[0], text, values[1])
+        if kind == "patch-member":
+            self.callback(setattr, values[0], text, _member(values[0], text))
+            return setattr(values[0], text, values[1])
+        if kind == "patch-variable":
+            self.callback(_set_variable, text, os.environ.get(text))
+            return _set_variable(text, values[0])
         if kind == "operator":
             return OPERATIONS[text](*values)
         return import_module("asyncio").run(values[0]) if kind == "await" else _ON_VALUES[kind](*values)
@@ -108,6 +117,13 @@ class Evaluation:
                 value for name, value in reversed(names.items()) if name[:2] != "__"
             )
         return self._definitions[key]
+
+
+def _set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value
 
 
 def _member(holder: Any, name: str) -> Any:

@@ -29,6 +29,7 @@ def read(input: dict[str, Any], describes: bool, is_thorough: bool) -> dict[str,
     marks.compared.clear()
     run, views, last = Evaluation(), Views(is_thorough), input["steps"] - 1
     with (
+        run,
         rolled_back(),
         warnings.catch_warnings(record=True) as caught,
         redirect_stdout(io.StringIO()) as out,

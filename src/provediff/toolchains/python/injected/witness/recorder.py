@@ -21,6 +21,7 @@ from .database import Writes, row_of
 from .describing import Origins, UnknownValueError, is_data
 from .names import words
 from .operators import OPERATIONS
+from .patches import Patches
 from .recording import Recording
 from .rewriting import Rewriter, Source
 from .terms import Term, call, result, term
@@ -52,6 +53,7 @@ class Recorder:
         self.paths: dict[str, str] = {}  # in the repository, of rewritten files
         self._origins = Origins()
         self._writes = Writes()
+        self._patches = Patches(self._origins)
         self._sources: list[Source] = []
         self._looks: Counter[tuple[CodeType, int]] = Counter()
 
@@ -128,7 +130,8 @@ class Recorder:
                 step = describe()
         except Exception:  # a value of unknown origin, or one that objects to being looked at
             return action()
-        note = partial(self._note, name, self._test_file(), holder)
+        note = partial(self._note, name, file := self._test_file(), holder)
+        self._note_patches(file)
         with self._watching(partial(note, step)):
             value = action()
         if type(value) is CoroutineType:
@@ -152,6 +155,12 @@ class Recorder:
         except Exception:
             note(None, raised=True)
             raise
+
+    def _note_patches(self, file: str) -> None:
+        self.recording.report_marks()
+        with _within_a_step():
+            for patch in self._patches.new_in(self.recording.running_test):
+                self.recording.add(patch, patch[1], {"file": file, "is_stored": True})
 
     def _note(self, name: str, file: str, holder: Any, step: Term, value: Any, raised: bool = False) -> None:
         is_effect = not raised and step[0] != "member" and (value is None or value is holder)

@@ -40,6 +40,11 @@ class Recording:
         """Whether nothing more is recorded."""
         return self._count >= _MOST_STEPS
 
+    @property
+    def running_test(self) -> object:
+        """What tells the running test from others, or None outside any."""
+        return self._case or os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0] or None
+
     def add(self, step: Term, name: str, fields: dict[str, Any]) -> int | None:
         """Records a step with the marks that it passed, and gives its number."""
         passed = frozenset(marks.passed)
@@ -85,7 +90,7 @@ class Recording:
 
     def _test(self) -> dict[str, int]:
         """Numbers the test that is running, and the set-up that it shares with the others of its class."""
-        current = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+        current = self.running_test
         if self._case:
             return {"test": self._number(self._case.id()), "shared": self._number(type(self._case))}
         # What runs while modules load belongs to no test, and so to no other step.
