@@ -250,6 +250,13 @@ def test_a_spared_test_is_listed_and_not_run(sample, probe):
     assert [result.id for result in ran.report.results if result.is_reused] == [sample.failing]
 
 
+@needs("uses")
+def test_a_file_says_which_source_it_loaded_and_a_spared_one_does_not_run(sample, probe):
+    ran = probe({}, tracing=Tracing(spared=frozenset({TestId(sample.failing.file, "")})))
+    assert sample.failing not in ran.outcomes, ran.printed
+    assert sample.covered[0] in {use.file for use in ran.report.uses[sample.passing.file] if use.is_loaded}
+
+
 @needs("fail-fast")
 def test_a_run_that_fails_fast_has_finished_at_its_failure(sample, probe):
     tests = (sample.failing, sample.passing)

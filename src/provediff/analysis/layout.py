@@ -140,6 +140,14 @@ class Layout:
         self._trace()
         return bool(self._loaders(path) or self._graph.loaders.of(path))
 
+    def serves_the_runner(self, path: str) -> bool:
+        """Tells whether the runner's settings or set-up files load this one, perhaps outside any test."""
+        self._trace()
+        loaders = closure([path], self._loaders)
+        return any(
+            each in self._setup_files or names.RUNNER_SETTINGS.fullmatch(basename(each)) for each in loaders
+        )
+
     def loaded_by_tests(self) -> list[str]:
         """Lists the test files, and the code that they are known to load."""
         self._trace()

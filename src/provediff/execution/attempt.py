@@ -50,6 +50,7 @@ class Attempt(Struct, frozen=True):
     starved_of: str = ""  # it was stopped while it waited for a server, which this sentence names
     idle_seconds: float = math.inf  # when it was stopped, since a test last ended
     rewritten: frozenset[str] = frozenset()  # changed source that the tests wrote to or deleted
+    had_servers: bool = False  # private ones or the user's
     environment: EnvironmentFacts | None = None
 
     @property

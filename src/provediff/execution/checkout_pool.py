@@ -64,7 +64,11 @@ class CheckoutPool:
                 for other in self._prepared.keys() - {which}:
                     self._prepared[other].end_setup()
             try:
-                return replace(self._prepared[which].start(job), environment=self._facts[job.code])
+                attempt, had_servers = (
+                    self._prepared[which].start(job),
+                    self._services[job.code] != ServicePlan(),
+                )
+                return replace(attempt, had_servers=had_servers, environment=self._facts[job.code])
             except ServerError as error:
                 self._failures[job.code] = error
                 self._prepared.pop(which).close()

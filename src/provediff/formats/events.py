@@ -7,7 +7,9 @@ Coverage: `measured` names a file in which every watched statement that runs get
 from any process, takes that back. A `hit` has the test's `file` and `name` (no name for all of a test file,
 neither for any test), and in `frames` the first line of each statement that it ran.
 
-A process that notes footprints writes them all in one `footprints` event, when its tests have ended.
+A process that notes footprints writes them all in one `footprints` event, when its tests have ended. Where a
+test file has its modules to itself, `uses` gives that `file`'s footprint. One without a file takes them all
+back.
 """
 
 from collections import Counter
@@ -33,6 +35,7 @@ from provediff.model.run import (
     RunRequest,
     TestId,
     TestResult,
+    Use,
 )
 
 
@@ -54,6 +57,7 @@ class Event(Struct, frozen=True):
         "outlived",
         "refused",
         "footprints",
+        "uses",
     ]
     file: str = ""
     name: str = ""
@@ -67,6 +71,7 @@ class Event(Struct, frozen=True):
     seconds: float = 0.0
     reused: bool = False  # of a result
     footprints: Reported | None = None
+    uses: tuple[Use, ...] = ()  # their files are relative to the checkout
     port: int = 0  # that `refused` a connection
     process: int = 0  # of a hit. One that `outlived` its test may have worked for any
 
@@ -110,7 +115,18 @@ def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
         problem="\n".join(dict.fromkeys(strip_escapes(event.message) for event in of("problem"))),
         coverage=_coverage(request, events, results),
         footprints=joined([each.footprints for each in events if each.footprints], partial(_path, request)),
+        uses=_uses(request, of("uses")),
     )
+
+
+def _uses(request: RunRequest, events: Sequence[Event]) -> dict[str, tuple[Use, ...]]:
+    """A file may run several times, with other settings."""
+    found: dict[str, tuple[Use, ...]] = {}
+    for event in events:
+        if not (file := _path(request, event.file)):
+            return {}
+        found[file] = found.get(file, ()) + event.uses
+    return found
 
 
 def _coverage(request: RunRequest, events: Sequence[Event], results: Sequence[TestResult]) -> Coverage | None:

@@ -37,7 +37,7 @@ class TestResult(Struct, frozen=True):
     row: str = ""  # digest of a table row's values, where the name alone does not tell rows apart
     seconds: float = 0.0
     kind: FailureKind | None = None  # of the failure, if the runner knows it without reading the message
-    is_reused: bool = False  # it was collected, and spared because it passed before with the same footprint
+    is_reused: bool = False  # it was spared, because it passed before and nothing that it uses has changed
 
 
 class LoadError(Struct, frozen=True):
@@ -65,7 +65,7 @@ class Coverage(Struct, frozen=True):
 class Tracing(Struct, frozen=True):
     """Asks a run to note footprints, and to leave out tests whose earlier results still hold."""
 
-    spared: frozenset[TestId] = frozenset()
+    spared: frozenset[TestId] = frozenset()  # whole files, for a runner that notes `uses`
     suspects: frozenset[Place] = frozenset()  # steps that have changed since those results
 
 
@@ -77,6 +77,17 @@ class Footprints(Struct, frozen=True):
     traced: frozenset[str]  # the files that were loaded, and whose functions all report
     untraced: frozenset[str]  # those that ran in a way that reports nothing
     callers: frozenset[Place]  # the functions that were running when a suspect was entered or read
+
+
+class Use(Struct, frozen=True, array_like=True, cache_hash=True):
+    """How a test file that has its modules to itself used one of the repository's files."""
+
+    file: str
+    is_loaded: bool = False  # as a module; otherwise it was read
+    idle: frozenset[str] = frozenset()  # the names of its functions that surely were not entered
+
+
+UNKNOWN_USE = Use("")  # something that cannot be followed, such as a child process
 
 
 class Report(Struct, frozen=True):
@@ -91,9 +102,20 @@ class Report(Struct, frozen=True):
     problem: str = ""  # a failure with no test to blame: bad settings, an unhandled error, a cut-off report
     coverage: Coverage | None = None
     footprints: Footprints | None = None
+    uses: dict[str, tuple[Use, ...]] = {}  # the footprints of whole test files
     refused_ports: tuple[int, ...] = ()  # even where the code swallowed the error
     built: bool = True  # False when a compiler rejected some of the code; `load_errors` say where
     only_canary_failed: bool = False  # the exit code is the canary's doing, and is taken as 0
+
+    @property
+    def failing(self) -> frozenset[TestId]:
+        """The tests that failed, also in their set-up."""
+        return frozenset(each.id for each in self.results if each.outcome in ("fail", "error"))
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it ran to its end, and nothing puts its results in doubt."""
+        return self.finished and self.built and not (self.canary == "passed" or self.forged or self.problem)
 
 
 class Selection(Struct, frozen=True, dict=True):

@@ -31,8 +31,8 @@ class Language:
     mutations: Mutations = field(default_factory=Mutations)  # without a table, edits are only undone
     inline_test_signs: re.Pattern[str] | None = None
     read_names: Callable[[Source], FileNames] | None = None  # without it, no use is found to be broken
-    # Told whether it is a test file. Without it, any edit to a file has all tests rerun.
-    read_units: Callable[[bytes, bool], Units | None] | None = None
+    # Given a path, its content, and whether it is a test file. Without it, a file only changes as a whole.
+    read_units: Callable[[str, bytes, bool], Units | None] | None = None
     submodule_separator: str = ""  # where a folder is a module, and its files are members of it
     shares_names: bool = False  # all its files see each other's top-level names
 

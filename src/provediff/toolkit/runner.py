@@ -25,6 +25,7 @@ Capability = Literal[
     "fail-fast",  # it can stop at the first failure
     "warm",  # it has a long-lived process for probes
     "footprints",  # it notes what each test enters and reads, and can spare tests
+    "uses",  # it notes that for each test file, and can spare files
 ]
 # What most runners can do.
 USUAL_CAPABILITIES: frozenset[Capability] = frozenset(get_args(Capability)) - {
@@ -32,6 +33,7 @@ USUAL_CAPABILITIES: frozenset[Capability] = frozenset(get_args(Capability)) - {
     "fail-fast",
     "warm",
     "footprints",
+    "uses",
 }
 _MOST_RESUMPTIONS = 25
 

@@ -1,6 +1,5 @@
 """A source file as footprints see it: functions that tests enter, and the rest, which all of them share."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal
 
@@ -20,7 +19,7 @@ class Unit(Struct, frozen=True):
     text: str  # all that only matters once it is entered
 
 
-class Units(ABC):
+class Units:
     """One version of a file, cut into units."""
 
     functions: Sequence[Unit]
@@ -31,10 +30,10 @@ class Units(ABC):
         """Finds the unit around a line."""
         return next((each for each in self.functions if each.first <= line <= each.last), None)
 
-    @abstractmethod
     def leftover(self, line: int) -> Leftover:
         """Says what the function that starts on this line, at any depth, may leave behind."""
+        return "shared"
 
-    @abstractmethod
     def readers(self, line: int) -> Sequence[Unit]:
         """Lists the units that mention something shared which that function writes to."""
+        return self.functions

@@ -6,9 +6,9 @@ import re
 import pytest
 
 import provediff
+from tests.needs import need
 from tests.repos import Repo
 
-EDITS = 50  # in each sequence
 MODULES, FUNCTIONS = 3, 3
 KINDS = ("plain", "calling", "cached", "lazy", "reading", "constant")
 
@@ -113,6 +113,38 @@ class Project:
         return way
 
 
+class ScriptProject(Project):
+    """The same functions as modules for `node --test`."""
+
+    def function(self, name):
+        kind, callee = self.kinds[name], self.callee(name)
+        other = {"reading": "Number(require('node:fs').readFileSync('data.txt'))", "constant": "CONSTANT"}
+        value = f"require('./m{callee[0]}').f{callee[1]}()" if callee else other.get(kind, "0")
+        value = f"{self.own[name]} + {value}"
+        body = "".join(f"  const spare{n} = {n};\n" for n in range(self.spelling[name] % 3))
+        body += f"  return KEPT[{name[1]}] ??= {value};" if kind == "lazy" else f"  return {value};"
+        start = "() =>" if kind == "cached" else "function ()"
+        return f"exports.f{name[1]} = {start} {{\n{body}\n}};\n"
+
+    def files(self):
+        files = {
+            "package.json": '{"scripts": {"test": "node --test"}}' + "\n" * self.notes["requirements.txt"],
+            "app/index.js": "".join(f"exports.m{each} = require('./m{each}');\n" for each in range(MODULES)),
+            "data.txt": str(self.data),
+            "README.md": f"Edition {self.notes['README.md'] + self.notes['provediff.toml']}\n",
+        }
+        for module in range(MODULES):
+            functions = "".join(self.function((module, number)) for number in range(FUNCTIONS))
+            files[f"app/m{module}.js"] = (
+                f"const CONSTANT = {self.constants[module]}, KEPT = {{}};\n{functions}"
+            )
+            files[f"test/m{module}.js"] = "const app = require('../app'), test = require('node:test');\n"
+        for ((module, number), copy), value in self.expected.items():
+            check = f"require('node:assert').equal(app.m{module}.f{number}(), {value})"
+            files[f"test/m{module}.js"] += f"test('f{number} {copy}', () => {check});\n"
+        return files
+
+
 def what_it_says(receipt):
     tests = receipt.tests and (receipt.tests.passed, receipt.tests.failed, receipt.tests.errored)
     return (
@@ -123,10 +155,14 @@ def what_it_says(receipt):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_reuse_changes_no_receipt(tmp_path, seed):
-    project, reused, verdicts = Project(tmp_path / "app", random.Random(seed)), 0, set()
-    for number in range(EDITS):
+@pytest.mark.parametrize(
+    ("kind", "seed", "edits"), [*((Project, seed, 50) for seed in range(4)), (ScriptProject, 3, 20)]
+)
+def test_reuse_changes_no_receipt(tmp_path, kind, seed, edits):
+    if kind is ScriptProject:
+        need("node")
+    project, reused, verdicts = kind(tmp_path / "app", random.Random(seed)), 0, set()
+    for number in range(edits):
         way = project.edit()
         # Against the last turn, as the hook verifies, or against the start of the branch.
         options = {"base": "HEAD~1" if seed % 2 else "main", "quick": seed < 2, "probes": 0}
@@ -140,4 +176,4 @@ def test_reuse_changes_no_receipt(tmp_path, seed):
         reused += bool(receipt.tests and receipt.tests.reused)
         verdicts.add(receipt.verdict)
 
-    assert reused >= EDITS // 10 and "fail" in verdicts
+    assert reused >= edits // 10 and "fail" in verdicts

@@ -209,6 +209,7 @@ module.exports = async function runFile(globalConfig, config, environment, runti
     return Object.assign(result, { provediffResults: watcher.results() });
   } finally {
     watcher.draft.close();
+    recorder?.footprint?.noteShared(Object.keys(require.cache));
     recorder?.leaveFile();
   }
 };

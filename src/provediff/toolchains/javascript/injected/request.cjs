@@ -9,6 +9,8 @@ const SEPARATOR = " > ";
 // `selection` is null for the whole suite, else the names by absolute file; null names mean all of them.
 const request = JSON.parse(readFileSync(join(__dirname, "request.json"), "utf8"));
 const { selection, fail_fast: failFast } = request;
+// `spared` is null unless the run notes footprints.
+const spared = new Set(request.spared);
 // Named like a report, so that it is removed before the next command.
 const STOPPED = join(__dirname, "events-stopped.jsonl");
 
@@ -21,7 +23,7 @@ function fullName(titles) {
 }
 
 function wantsFile(file) {
-  return !selection || slashed(file) in selection;
+  return selection ? slashed(file) in selection : !spared.has(slashed(file));
 }
 
 function wantsAny(file, matches) {

@@ -16,6 +16,7 @@ function limitCoverage(project) {
   const runsElsewhere = browser?.enabled || !NODE_POOLS.includes(pool) || poolMatchGlobs?.length;
   // In any other order, hooks of the project run after our last one.
   if (runsElsewhere || coverage?.enabled || sequence.hooks !== "stack") recorder.giveUp();
+  if (project.config.typecheck?.enabled) recorder.dropFootprints();
   // Vite bundles these with the configuration.
   recorder.doubt((project.vite ?? project.server).config.configFileDependencies.map((file) => resolve(file)));
 }

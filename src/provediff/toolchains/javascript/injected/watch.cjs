@@ -1,10 +1,10 @@
-// The first `--require` of a run that measures coverage. It passes itself on to every process and thread.
+// The first `--require` of a run that measures coverage or notes footprints. It passes itself on to every process and thread.
 // Its `recorder` is undefined in any other run.
 "use strict";
 
 const { isMainThread } = require("node:worker_threads");
 const { emit } = require("./events.cjs");
-const { watch } = require("./request.cjs");
+const { spared, watch } = require("./request.cjs");
 
 // Vitest's VM pools load this file again, in a context of their own.
 const SHARED = Symbol.for(__filename);
@@ -13,7 +13,8 @@ function start() {
   const { Recorder } = require("./watch_recorder.cjs");
   const { TOOL_WORKER, installHooks } = require("./watch_hooks.cjs");
   const { WATCHED } = require("./watched_scripts.cjs");
-  const recorder = new Recorder();
+  const { Footprint } = require("./footprint.cjs");
+  const recorder = new Recorder(spared && new Footprint());
   recorder.start(isMainThread && !TOOL_WORKER.test(process.argv[1]));
   installHooks(recorder, __filename);
   // After all other listeners, which may run watched code.
@@ -39,7 +40,7 @@ function start() {
   return recorder;
 }
 
-if (Object.keys(watch).length && process.features.inspector && !process[SHARED]) {
+if ((spared || Object.keys(watch).length) && process.features.inspector && !process[SHARED]) {
   const recorder = start();
   Object.defineProperty(process, SHARED, { value: () => recorder });
 }

@@ -20,7 +20,7 @@ function before(owner, name, action) {
   if (!owner[name]) return;
   owner[name] = new Proxy(owner[name], {
     apply(target, self, args) {
-      action(...args);
+      action.apply(self, args);
       return Reflect.apply(target, self, args);
     },
     construct(target, args, subclass) {
@@ -47,7 +47,7 @@ function watchReading(recorder) {
     const name = typeof path === "string" ? path : path?.href;
     if (!name || !names.has(basename(name)) || !WATCHED.has(pathOf(name))) return;
     const frames = String(new Error().stack).split("\n").slice(1);
-    const reader = frames.find((frame) => !frame.includes(__filename) && !/graceful-fs|fs-extra/.test(frame));
+    const reader = frames.find((frame) => !frame.includes(__dirname) && !/graceful-fs|fs-extra/.test(frame));
     if (reader && !/[( ]node:/.test(reader) && !isForeign(reader)) recorder.doubt([pathOf(name)]);
   };
   for (const name of ["readFileSync", "readFile", "createReadStream"]) before(fs, name, check);
@@ -86,4 +86,4 @@ function installHooks(recorder, preload) {
   Module.syncBuiltinESMExports();
 }
 
-module.exports = { TOOL_WORKER, installHooks };
+module.exports = { TOOL_WORKER, before, installHooks };

@@ -41,6 +41,11 @@ class Recorder {
   spent = 0;
   began = now();
 
+  // `footprint` is null unless the run notes them.
+  constructor(footprint) {
+    this.footprint = footprint;
+  }
+
   start(mustReport) {
     // Two readers of V8's counters would each reset the other's.
     if (process.env.NODE_V8_COVERAGE || existsSync(GIVEN_UP)) return this.doubt();
@@ -67,7 +72,7 @@ class Recorder {
   }
 
   count() {
-    this.ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+    this.ask("Profiler.startPreciseCoverage", { callCount: true, detailed: WATCHED.size > 0 });
   }
 
   // A session on its own thread answers at once.
@@ -86,7 +91,12 @@ class Recorder {
   giveUp() {
     writeFileSync(GIVEN_UP, "");
     this.doubt();
+    this.dropFootprints();
     this.session = undefined;
+  }
+
+  dropFootprints() {
+    if (this.footprint) emit("uses", {});
   }
 
   awaitThread(worker) {
@@ -109,7 +119,7 @@ class Recorder {
     process.env[STARTED_BY] = variables[STARTED_BY] = file;
     if (!this.session) return;
     if (!this.isPledged) this.promiseReport();
-    if (!hasOwnModules) return;
+    if (!hasOwnModules) return this.dropFootprints();
     this.importer = this.file;
     this.owners = [this.file];
   }
@@ -157,6 +167,7 @@ class Recorder {
 
   report() {
     this.take();
+    if (this.session && this.importer !== ANY_TEST) this.footprint?.report(this.importer.file);
     this.owners = this.outside && [...this.outside];
     if (threadId) writeFileSync(`${pledge(threadId).path}.kept`, "");
     pledge(threadId).discard();
@@ -179,6 +190,7 @@ class Recorder {
     let hasImported = false;
     for (const { scriptId, url, functions } of coverage) {
       if (!url.startsWith("file:///") && !isAbsolute(url)) continue;
+      if (!isForeign(url)) this.footprint?.noteCounts(scriptId, pathOf(url), functions);
       const isFirstSight = !this.scripts.has(scriptId);
       if (isFirstSight) this.scripts.set(scriptId, this.statementsIn(scriptId, pathOf(url), functions[0].ranges[0]));
       hasImported ||= !isForeign(url) && !functions[0].functionName && !functions[0].ranges[0].startOffset;

@@ -30,10 +30,17 @@ function isForeign(file) {
   return INSTALLED.test(file) || VIRTUAL.test(file) || file.startsWith(OURS);
 }
 
-function isBuilt(file) {
+function repositoryPath(file) {
+  return request.slashed(relative(CHECKOUT, file));
+}
+
+function isTracked(file) {
   tracked ??= new Set(JSON.parse(textOf(join(__dirname, "tracked.json"))));
-  const name = request.slashed(relative(CHECKOUT, file));
-  return !tracked.has(name) || BUILT.test(name);
+  return tracked.has(repositoryPath(file));
+}
+
+function isBuilt(file) {
+  return !isTracked(file) || BUILT.test(repositoryPath(file));
 }
 
 // The watched files that this other file may have been copied or compiled from.
@@ -110,4 +117,4 @@ function hasRun(statement, functions, isFirstSight) {
   return places.some(([start]) => countAt(start, functions));
 }
 
-module.exports = { WATCHED, examine, hasRun, isForeign };
+module.exports = { CHECKOUT, WATCHED, examine, hasRun, isForeign, isTracked, repositoryPath };

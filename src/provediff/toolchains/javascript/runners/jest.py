@@ -48,7 +48,7 @@ class Jest(JavaScriptRunner):
     """The runner for Jest."""
 
     name = "jest"
-    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast"}
+    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "uses"}
     coverage_gate = (r"--coverage\b|(?i:collect-?coverage)\b", "coverageThreshold")
     package = "@jest/globals"
     programs = ("jest", *_WRAPPERS)
@@ -85,9 +85,9 @@ class Jest(JavaScriptRunner):
         has_own_framework = declares(request.project, request.tree, "jest-jasmine2")
         if not has_own_framework and not flag_values(call.args, {"--testRunner"}):
             args.append(f"--testRunner={request.scratch}/jest_runner.cjs")
-        if request.selection:
+        if is_narrowed := request.selection or (request.tracing and request.tracing.spared):
             args += [f"--filter={request.scratch}/jest_filter.cjs", "--coverage=false"]
-        if request.selection or {"--passWithNoTests", "--pass-with-no-tests"} & set(call.args):
+        if is_narrowed or {"--passWithNoTests", "--pass-with-no-tests"} & set(call.args):
             args.append("--passWithNoTests")
         return args
 

@@ -9,7 +9,13 @@ from provediff.toolchains.javascript import TOOLCHAIN
 from provediff.toolkit.runners.wanted import wanted
 
 _SHARED_FILES = ("canary.cjs", "errors.cjs", "events.cjs", "launch.cjs", "request.cjs", "watch.cjs")
-_WATCH_FILES = ("source_maps.cjs", "watch_hooks.cjs", "watch_recorder.cjs", "watched_scripts.cjs")
+_WATCH_FILES = (
+    "footprint.cjs",
+    "source_maps.cjs",
+    "watch_hooks.cjs",
+    "watch_recorder.cjs",
+    "watched_scripts.cjs",
+)
 _SCRIPT = re.compile(r"(?<!\.d)\.[cm]?[jt]sx?$")
 # A compiler writes its values in where they are used, so the file need never load.
 _INLINED = re.compile(r"\bconst\s+enum\b")
@@ -28,10 +34,10 @@ def scratch_files(request: RunRequest, own: tuple[str, ...]) -> dict[str, bytes]
 
     `own` are the runner's files in `injected`.
     """
-    names = (*_SHARED_FILES, *own, *(_WATCH_FILES if request.watch else ()))
+    names = (*_SHARED_FILES, *own, *(_WATCH_FILES if _counts_calls(request) else ()))
     files = {name: TOOLCHAIN.injected(name) for name in names}
     files["request.json"] = _describe(request)
-    if request.watch:
+    if _counts_calls(request):
         files["tracked.json"] = json.dumps(sorted(request.tree.paths)).encode()
     return {f"{request.scratch}/{name}": content for name, content in files.items()}
 
@@ -41,9 +47,13 @@ def cache_variables(request: RunRequest) -> dict[str, str]:
 
     Code from Node's compile cache has no counters, so whole runs, which may measure, go without it.
     """
-    if request.watch:
+    if _counts_calls(request):
         return {"NODE_DISABLE_COMPILE_CACHE": "1"}
     return {"NODE_COMPILE_CACHE": f"{request.cache}/node-compiled"} if request.selection else {}
+
+
+def _counts_calls(request: RunRequest) -> bool:
+    return bool(request.watch or request.tracing)
 
 
 def _describe(request: RunRequest) -> bytes:
@@ -51,5 +61,6 @@ def _describe(request: RunRequest) -> bytes:
     described = wanted(request, unnumbered=True) | {
         "setupFiles": [f"{request.checkout}/{path}" for path in request.plan.setup_files],
         "watch": measurable(request),  # relative to the checkout
+        "spared": request.tracing and [f"{request.checkout}/{each.file}" for each in request.tracing.spared],
     }
     return json.dumps(described).encode()

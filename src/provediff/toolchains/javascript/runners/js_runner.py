@@ -111,8 +111,10 @@ class JavaScriptRunner(Runner):
         plan = request.plan
         calls = msgspec.json.decode(plan.options["calls"], type=list[Invocation])
         added = plan.args[len(calls[0].args) :]
+        if "uses" not in self.capabilities or _checks_types(request):
+            request = replace(request, tracing=None)
         files = scratch_files(request, self.injected_files)
-        preload = [f"--require={request.scratch}/watch.cjs"] if measurable(request) else []
+        preload = [f"--require={request.scratch}/watch.cjs"] if measurable(request) or request.tracing else []
         node = request.environment.tools.get("node", "node")
         commands = []
         for call in calls:
@@ -225,6 +227,11 @@ class JavaScriptRunner(Runner):
 def launch(request: RunRequest, call: Invocation, package: str = "") -> list[str]:
     """Returns Node's arguments for starting an installed program, up to that program's own."""
     return [*call.node_args, f"{request.scratch}/launch.cjs", package or call.program]
+
+
+def _checks_types(request: RunRequest) -> bool:
+    """A test file then fails for the types of modules that it never loads."""
+    return any(npm_scripts.declares(request.project, request.tree, each) for each in ("ts-jest", "ts-node"))
 
 
 def _sources(project: Project, tree: Tree) -> list[str]:

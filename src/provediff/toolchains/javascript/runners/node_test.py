@@ -32,7 +32,7 @@ class NodeTest(JavaScriptRunner):
     """The runner for `node --test`."""
 
     name = "node-test"
-    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast"}
+    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "uses"}
     coverage_gate = ("|".join(sorted(_THRESHOLDS)),)
     package = "node:test"
     programs = ("node", "tsx")

@@ -43,7 +43,7 @@ class Vitest(JavaScriptRunner):
     """The runner for Vitest."""
 
     name = "vitest"
-    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "warm"}
+    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "warm", "uses"}
     coverage_gate = (r"--coverage\b|\benabled\b", "thresholds")
     package = "vitest"
     programs = ("vitest",)

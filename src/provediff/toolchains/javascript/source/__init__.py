@@ -5,6 +5,7 @@ from provediff.toolchains.javascript.source.mutations import JavaScriptMutations
 from provediff.toolchains.javascript.source.names import read_names
 from provediff.toolchains.javascript.source.outline import outline
 from provediff.toolchains.javascript.source.source import JavaScriptRules
+from provediff.toolchains.javascript.source.units import read_units
 from provediff.toolkit.language import Language
 
 LANGUAGES = (
@@ -16,6 +17,7 @@ LANGUAGES = (
         rules=JavaScriptRules(),
         mutations=JavaScriptMutations(),
         read_names=read_names,
+        read_units=read_units,
     ),
     Language(
         name="javascript",  # its edits are grouped with those of the modules that it uses

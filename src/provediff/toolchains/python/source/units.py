@@ -16,7 +16,7 @@ _DECLARATIONS = (*FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)
 warnings.filterwarnings("ignore", module=re.escape(_FILE_NAME))  # about the user's escapes
 
 
-def read_units(content: bytes, is_test_file: bool) -> Units | None:
+def read_units(path: str, content: bytes, is_test_file: bool) -> Units | None:
     """Gives None for a file that this Python cannot parse."""
     try:
         return _PythonUnits(ast.parse(content, _FILE_NAME), content.splitlines(), is_test_file)

@@ -7,7 +7,8 @@ from functools import cache
 from provediff.analysis.affected import Affected
 from provediff.analysis.layout import Layout
 from provediff.change.trees import GitTree
-from provediff.execution.reuse.memory import Memory, mode_of, versions_of
+from provediff.execution.reuse.by_test.memory import Memory
+from provediff.execution.reuse.versions import differing, mode_of, unpacked, versions_of
 from provediff.model.change import Side
 from provediff.model.run import Place
 from provediff.model.steps import LISTING, READ
@@ -23,12 +24,12 @@ class Changes:
     def __init__(self, memory: Memory, tree: GitTree, layouts: Mapping[Side, Layout]) -> None:
         self._memory, self._tree, self._layouts = memory, tree, layouts
         self.versions = versions_of(tree.files)
-        self.files = {path for path, _ in self.versions.items() ^ memory.versions.items()}
+        self.files = differing(memory.versions, self.versions)
         self.old_steps: set[Place] = set()  # as the memory names them
         self.suspects: set[Place] = set()  # as this tree names them
         self.whole_files: set[str] = set()  # test files of which nothing holds any more
         self.added_names: set[str] = set()  # of tests, which may override inherited ones
-        self.old_units = cache(lambda file: self._units(file, memory.source(file)))
+        self.old_units = cache(lambda file: self._units(file, unpacked(memory.sources, file)))
         self.units = cache(lambda file: self._units(file, tree.read(file)))
         self.is_private = cache(self._is_private)
         self._read = {step.file for step in memory.steps if step.line == READ}
@@ -100,7 +101,7 @@ class Changes:
         language = language_of(file)
         if content is None or not language or not language.read_units:
             return None
-        return language.read_units(content, self.is_private(file))
+        return language.read_units(file, content, self.is_private(file))
 
 
 def _by_name(units: Units) -> dict[str, list[Unit]]:

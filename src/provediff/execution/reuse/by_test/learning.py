@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from msgspec.structs import replace
 
 from provediff.change.trees import GitTree
-from provediff.execution.reuse.memory import Memory, Passed, Spans, packed, versions_of
-from provediff.execution.reuse.sparing import Sparing
+from provediff.execution.reuse.by_test.memory import Memory, Passed
+from provediff.execution.reuse.by_test.sparing import Sparing
+from provediff.execution.reuse.kept_coverage import KeptCoverage, Watch
+from provediff.execution.reuse.versions import packed, versions_of
 from provediff.model.run import Coverage, Footprints, Place, Report, TestId, TestResult
 from provediff.model.steps import READ, UNKNOWN, StepTable
 
@@ -22,7 +24,7 @@ def completed(report: Report, sparing: Sparing) -> Report:
 
 
 def memory_after(
-    report: Report, fresh: Footprints, tree: GitTree, watch: Mapping[str, Spans], sparing: Sparing | None
+    report: Report, fresh: Footprints, tree: GitTree, watch: Watch, sparing: Sparing | None
 ) -> Memory:
     """Remembers the run's passing tests, and the earlier ones that still hold though it did not run them."""
     table = StepTable()
@@ -31,20 +33,20 @@ def memory_after(
     memory = Memory(
         time.time(),
         versions_of(tree.files),
-        _sources(fresh.traced, tree, sparing),
+        packed(
+            fresh.traced, tree, *((sparing.memory.sources, sparing.changes.files) if sparing else ({}, set()))
+        ),
         tuple(table.steps),
         {owner.file: f"{mask:x}" for owner, mask in masks.items() if not owner.name},
         tuple(_passed(report.results, masks)),
-        frozenset(each.id for each in report.results if each.outcome in ("fail", "error")),
+        report.failing,
         fresh.untraced,
     )
     coverage = report.coverage
     if sparing and (kept := sparing.tests - rerun):
         memory = _with_earlier(memory, table, sparing, kept, fresh)
         coverage = _coverage(coverage, sparing, kept)
-    if not coverage:
-        return memory
-    return replace(memory, watched=dict(watch), measured=coverage.files, hits=tuple(coverage.hits.items()))
+    return replace(memory, coverage=KeptCoverage.of(coverage, watch))
 
 
 def _passed(results: Sequence[TestResult], masks: Mapping[TestId, int]) -> Iterator[Passed]:
@@ -66,13 +68,6 @@ def _adopted(table: StepTable, fresh: Footprints, tracked: Set[str]) -> dict[Tes
 
 def _known(step: Place, strays: Set[Place], if_read: Place | None) -> Place | None:
     return step if step not in strays else if_read if step.line == READ else None
-
-
-def _sources(traced: Set[str], tree: GitTree, sparing: Sparing | None) -> dict[str, bytes]:
-    same = sparing.memory.sources.keys() - sparing.changes.files if sparing else set()
-    tree.preload(due := (traced & tree.paths) - same)
-    sources = {file: packed(tree.read(file) or b"") for file in due}
-    return sources | {file: sparing.memory.sources[file] for file in traced & same} if sparing else sources
 
 
 def _with_earlier(
@@ -104,13 +99,4 @@ def _with_earlier(
 
 
 def _coverage(fresh: Coverage | None, sparing: Sparing, tests: Set[TestId]) -> Coverage | None:
-    """Adds what these earlier tests hit, and what they shared."""
-    if not fresh:
-        return None
-    memory, hits = sparing.memory, dict(fresh.hits)
-    files = {"", *(test.file for test in tests)}
-    for place, owners in memory.hits:
-        kept = {each for each in owners if each in tests or (not each.name and each.file in files)}
-        if kept and place.file in sparing.measured_before:
-            hits[place] = hits.get(place, frozenset()) | kept
-    return Coverage(fresh.files - (sparing.measured_before - memory.measured), hits)
+    return sparing.memory.coverage.added_to(fresh, sparing.measured_before, tests)

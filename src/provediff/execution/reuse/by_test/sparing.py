@@ -1,12 +1,13 @@
 """Chooses the tests that one run may spare, and checks that choice against what the run then did."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Set
 from functools import reduce
 from operator import or_
 
 from provediff.execution.attempt import Attempt
-from provediff.execution.reuse.changes import Changes
-from provediff.execution.reuse.memory import Memory, Spans
+from provediff.execution.reuse.by_test.changes import Changes
+from provediff.execution.reuse.by_test.memory import Memory
+from provediff.execution.reuse.kept_coverage import Watch
 from provediff.model.run import Footprints, Place, TestId
 from provediff.model.steps import READ, UNKNOWN, StepTable
 from provediff.toolkit.units import Leftover
@@ -15,13 +16,11 @@ from provediff.toolkit.units import Leftover
 class Sparing:
     """The remembered tests that still hold for a tree. `watch` are the statements that need coverage."""
 
-    def __init__(self, memory: Memory, changes: Changes, watch: Mapping[str, Spans]) -> None:
+    def __init__(self, memory: Memory, changes: Changes, watch: Watch) -> None:
         self.memory, self.changes = memory, changes
         self._table = StepTable(memory.steps)
         self.masks = {each.test: int(each.mask, 16) for each in memory.passed}
-        self.measured_before = {
-            file for file, spans in watch.items() if memory.watched.get(file) == spans
-        } - changes.files
+        self.measured_before = memory.coverage.still_holding(watch, changes.files)
         self.tests: frozenset[TestId] = frozenset()
         unmeasured = {file: watch[file] for file in watch.keys() - self.measured_before}
         if not changes.reach_all and (watched := self._functions_around(unmeasured)) is not None:
@@ -48,7 +47,7 @@ class Sparing:
     def _went_as_before(self, attempt: Attempt) -> bool:
         """A test may fail, or skip itself, only for want of one that was spared."""
         report = attempt.report
-        failing = {each.id for each in report.results if each.outcome in ("fail", "error")}
+        failing = report.failing
         skipped = {each.id for each in report.results if each.outcome == "skip"}
         is_unexplained = report.problem or (attempt.exit_code and not failing and not report.load_errors)
         return failing <= self.memory.failing and skipped.isdisjoint(self.masks) and not is_unexplained
@@ -90,7 +89,7 @@ class Sparing:
             units = self.changes.units(step.file)
             yield from (Place(step.file, each.first) for each in (units.readers(step.line) if units else ()))
 
-    def _functions_around(self, watch: Mapping[str, Spans]) -> set[Place] | None:
+    def _functions_around(self, watch: Watch) -> set[Place] | None:
         """None if a statement may run outside any function that reports."""
         found = set()
         for file, spans in watch.items():

@@ -1,0 +1,1 @@
+"""Spares whole test files, which then are not even loaded."""

@@ -1,0 +1,1 @@
+"""Spares single tests, for runners that note a footprint for each."""
