@@ -13,8 +13,9 @@ from provediff.model.probes import Probe, ProbeResult
 
 # Yields the probes that it wants next, and is sent their results.
 Inquiry = Generator[list[Probe], list[ProbeResult], None]
-# Only a safety net, for projects that build for minutes before each probe.
-LEAST_SECONDS = 600
+LEAST_SECONDS = 600  # only a safety net
+# A project's own build step is seldom incremental, and runs again for each probe that is missed.
+_WITH_A_BUILD_SECONDS, _WITH_A_BUILD_SUITES = 90, 3
 _SECONDS_FOR_EACH = 15
 
 
@@ -26,10 +27,12 @@ class ProbeBudget:
     spent: int = 0
     seconds: float = 0.0
 
-    @property
-    def seconds_left(self) -> float:
-        """How long probes may still be started."""
-        return LEAST_SECONDS + _SECONDS_FOR_EACH * max(self.most - DEFAULT_PROBES, 0) - self.seconds
+    def seconds_left(self, runs: ProjectRuns) -> float:
+        """Says how long this project's probes may still be started."""
+        plan, suite, least = runs.assignment.invocations["head"].plan, runs.read.suite(), float(LEAST_SECONDS)
+        if suite and (plan.build or plan.groundwork):
+            least = min(least, max(_WITH_A_BUILD_SECONDS, _WITH_A_BUILD_SUITES * suite.results.run.seconds))
+        return least + _SECONDS_FOR_EACH * max(self.most - DEFAULT_PROBES, 0) - self.seconds
 
 
 def run_in_rounds(
@@ -56,11 +59,12 @@ def _round(
         runs.log.append(ProbeRequest(probe, is_granted))
         return prober.run(probe) if is_granted else ProbeResult("no-budget")
 
-    affordable = wanted[: budget.most - budget.spent] if budget.seconds_left > 0 else []
+    seconds_left = budget.seconds_left(runs)
+    affordable = wanted[: budget.most - budget.spent] if seconds_left > 0 else []
     if affordable:
         runs.say(f"probing the change ({budget.spent + len(affordable)} of at most {budget.most})")
     started = time.monotonic()
-    results = runs.together([partial(run, probe, started + budget.seconds_left) for probe in affordable])
+    results = runs.together([partial(run, probe, started + seconds_left) for probe in affordable])
     budget.seconds += time.monotonic() - started
     budget.spent += sum(result.status != "no-budget" for result in results)
     prober.prefer([result.test for result in results if result.test])

@@ -1,7 +1,8 @@
 """Searches one project for witnesses: records its tests, tries inputs on both sides, and runs the pins."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -16,12 +17,13 @@ from provediff.model.change import Change, Side
 from provediff.model.edits import Statement
 from provediff.model.evidence import ProbeEvidence
 from provediff.model.inputs import BESIDE, RecordedStep
+from provediff.model.reach import Reach
 from provediff.model.run import Place, Selection, TestId
 from provediff.model.search import Confined, ConfinedRun, Found, SearchOutcome
 from provediff.toolchains import witness_kit_of
 from provediff.toolkit.witnesses.kit import Addition, Site, WitnessKit
 from provediff.witnesses.comparison import Comparison, NoAnswerError
-from provediff.witnesses.search import BESIDE_A_PROOF, SEED, WITHOUT_A_PROOF, Search
+from provediff.witnesses.search import BESIDE_A_PROOF, FOR_GUESSES, SEED, WITHOUT_A_PROOF, Budget, Search
 from provediff.witnesses.seeds import Seed, choose_seeds, nearness, read_recording, seeds_in
 from provediff.witnesses.supply import Supply
 from provediff.witnesses.variations import Variations
@@ -59,6 +61,10 @@ def _worth_comparing(probes: ProbeEvidence) -> list[Statement]:
     # Base has nothing to compare new code with. Without a proof, it may yet take over from old code.
     is_all_new = all(each.is_new for each in statements) and bool(probes.proofs or probes.by_name)
     return [] if probes.obstacle or is_all_new else statements
+
+
+def _files_of_proofs(probes: ProbeEvidence) -> set[str]:
+    return {test.file for test in (*probes.proofs, *probes.by_name)}
 
 
 def _run_pins(runs: ProjectRuns, found: Sequence[Found]) -> None:
@@ -103,17 +109,39 @@ class _ProjectSearch:
         recorded = sorted((seed for each in recordings for seed in seeds_in(each)), key=_content)
         seeds = choose_seeds(recorded, source.marks, names, _MOST_SEEDS)
         example = self._example(seeds, tests)
-        if not any(nearness(seed.marks, source.marks) >= BESIDE for seed in seeds):
-            guesses = self._kit.guesses(self._site("head", example), source.lines)
-            seeds = [*(Seed(input, is_guessed=True) for input in guesses), *seeds]
+        is_near = nearness(frozenset().union(*(seed.marks for seed in seeds)), source.marks) >= BESIDE
+        proofs = _files_of_proofs(probes)
+        seeds = seeds if is_near else [*self._guesses(source.lines, example), *seeds]
         passed = {number for recording in recordings for step in recording for number in step.marks}
         if not seeds:
             return replace(self._coverage(passed), obstacle="no-calls")
-        proofs = {test.file for test in (*probes.proofs, *probes.by_name)}
         try:
-            return self._search(seeds, recorded, example, proofs, passed)
+            budget = BESIDE_A_PROOF if proofs else WITHOUT_A_PROOF
+            outcome = self._search(seeds, recorded, example, proofs, passed, budget)
         except NoAnswerError as error:
             return replace(self._coverage(passed), obstacle="no-answer", detail=str(error))
+        if is_near and not (proofs or outcome.found):
+            return self._with_guesses(outcome, probes.reach, recorded, example)
+        return outcome
+
+    def _with_guesses(
+        self, outcome: SearchOutcome, reach: Reach, recorded: Sequence[Seed], example: str
+    ) -> SearchOutcome:
+        """Makes up calls for the changed code that no test or input has run."""
+        lines: dict[str, list[int]] = defaultdict(list)
+        for each in self._statements:
+            is_unrun = reach.is_unreached(each) and Place(each.file, each.line) not in outcome.passed
+            if is_unrun and each.file in outcome.files:
+                lines[each.file].append(each.line)
+        with suppress(NoAnswerError):
+            if guesses := self._guesses(lines, example):
+                more = self._search(guesses, recorded, example, set(), set(), FOR_GUESSES)
+                return replace(outcome, inputs=outcome.inputs + more.inputs, found=more.found)
+        return outcome
+
+    def _guesses(self, lines: Mapping[str, Sequence[int]], example: str) -> list[Seed]:
+        inputs = self._kit.guesses(self._site("head", example), lines) if lines else ()
+        return [Seed(input, is_guessed=True) for input in inputs]
 
     def _search(
         self,
@@ -122,6 +150,7 @@ class _ProjectSearch:
         example: str,
         proofs: set[str],
         passed: set[int],
+        budget: Budget,
     ) -> SearchOutcome:
         kit, source, chance = self._kit, self._source, Random(SEED)
         self._runs.stopwatch.enter("trying inputs")
@@ -137,7 +166,6 @@ class _ProjectSearch:
         )
         with self._confined.evaluator(on_base) as base, self._confined.evaluator(on_head) as head:
             comparison = Comparison(base, head, kit.encode, source.marks, supply.keeps_types)
-            budget = BESIDE_A_PROOF if proofs else WITHOUT_A_PROOF
             tested = proofs.union(self._runs.assignment.changed_tests["head"]) if proofs else ()
             search = Search(seeds, source.marks, comparison, variations, chance, budget, tested)
             differences = search.run()

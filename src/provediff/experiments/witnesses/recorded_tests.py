@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from itertools import islice
 from posixpath import basename
 
@@ -16,7 +16,7 @@ _MOST_TESTS = 400
 _ENOUGH = 20  # that surely run the change; with fewer, those that may run it are added
 _MOST_ADDED = 150
 _MOST_FILES = 6
-_SLOW_SECONDS = 1.5
+_BRISK_SECONDS, _SLOW_SECONDS = 0.25, 1.5
 _ROW = re.compile(r"\[.*|/.*| #\d+$", re.DOTALL)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 
@@ -32,6 +32,7 @@ def choose_tests(
     quick = {test for test in reach.passing if results[test].seconds < _SLOW_SECONDS} or reach.passing
     own = _words([*names, *(basename(each.file).partition(".")[0] for each in statements)])
     sure = reach.surely_running(statements) & quick
+    sure -= _needlessly_slow(sure, assignment, reach, statements, results)
     likely = (reach.tests(statements) | reach.possible) & quick or quick
     hits = Counter(test.file for test in sure)
 
@@ -46,6 +47,21 @@ def choose_tests(
     if len(chosen) < _ENOUGH:
         chosen += islice(_varied(likely - sure, files, own), _MOST_ADDED)
     return chosen
+
+
+def _needlessly_slow(
+    sure: Set[TestId],
+    assignment: Assignment,
+    reach: Reach,
+    statements: Sequence[Statement],
+    results: Mapping[TestId, TestResult],
+) -> Set[TestId]:
+    """Old tests that take long, such as benchmarks, where many brisk ones run the same changed code."""
+    brisk = {test for test in sure if results[test].seconds < _BRISK_SECONDS}
+    runners = (reach.surely_running([each]) for each in statements)
+    needed = {test for tests in runners if brisk.isdisjoint(tests) for test in tests}
+    slow = sure - brisk - needed if len(brisk) >= _ENOUGH else set()
+    return {test for test in slow if test.file not in assignment.changed_tests["head"]}
 
 
 def _varied(tests: Iterable[TestId], files: Sequence[str], own: set[str]) -> Iterable[TestId]:

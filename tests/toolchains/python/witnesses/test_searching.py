@@ -204,3 +204,19 @@ def test_one_by_default():
 
     assert 'patch.dict(os.environ, {"SHOP_WORKERS": "64"})' in witness.pins_new
     assert 'patch.object(core, "STRICT", True)' in witness.pins_new
+
+
+def test_a_changed_function_that_nothing_calls_gets_a_call_though_another_is_reached(witnesses):
+    core = """\
+def double(count: int):
+    return count * 2
+
+def fee(cents: int):
+    return 0 if cents > 900 else 50
+"""
+    tests = "from shop.core import double\n\ndef test_double():\n    assert double(2) == 4\n"
+    files = PYTEST | {"shop/core.py": core, "tests/test_core.py": tests}
+
+    found = witnesses(files, core, core.replace("count * 2", "2 * count").replace("> 900", ">= 900"))
+
+    matching(found, r"^fee\(900\): 50 -> 0")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import mmap
 import os
 import random
 import signal
 import struct
+import sys
 import time
 import warnings
 from collections.abc import Sequence
@@ -37,6 +39,10 @@ def serve(file: str, path: str, names: Sequence[str], clock_shift: int) -> None:
     for name in names:
         with suppress(Exception):  # each input that uses it will say so
             resolve(name)
+    # Once here, and not in each child.
+    for name in list(sys.modules):
+        ownership.is_own_module(name)
+    gc.freeze()
     mailbox, server = Path(os.environ["PROVEDIFF_MAILBOX"]), _Server(clock_shift)
     (mailbox / "ready").touch()
     for number in count(1):
