@@ -272,7 +272,7 @@ def test_a_warm_process_answers_as_a_cold_run_does(sample, run, probe):
     with warm_slot() as warm:
         for edits in ({}, sample.same_size_break, {}):
             ran = probe(edits, warm=warm)
-            assert ran.outcomes[sample.passing] == ("fail" if edits else "pass"), ran.printed
+            assert ran.outcomes.get(sample.passing) == ("fail" if edits else "pass"), ran.printed
             assert ran.report.finished
     assert (ran.outcomes, ran.exit_code) == (cold.outcomes, cold.exit_code)
     assert result_of(ran, sample.failing).frames == result_of(cold, sample.failing).frames

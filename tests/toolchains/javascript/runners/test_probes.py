@@ -1,4 +1,4 @@
-"""Coverage, failing fast and the warm Vitest, on the real JavaScript runners."""
+"""Coverage, failing fast and warm processes, on the real JavaScript runners."""
 
 import json
 
@@ -154,3 +154,16 @@ def test_a_warm_vitest_follows_edits_selections_and_removed_files(tmp_path):
             ran = run("vitest", tmp_path, state, selection=selection, fail_fast=True, warm=warm)
             assert ran.outcomes == {wanted: outcome}, ran.printed
             assert (ran.report.finished, ran.exit_code) == (True, int(outcome == "fail"))
+
+
+def test_a_warm_jest_gives_up_once_a_test_has_left_a_server_behind(tmp_path):
+    tests = 'it("idles", () => {});\nit("listens", () => void require("node:net").createServer().listen(0));'
+    files = project_files("jest", {MAIN: tests}, "jest --maxWorkers 2")
+    exit_codes = []
+    with warm_slot() as warm:
+        for name in ("idles", "idles", "listens", "idles"):
+            selection = Selection((MAIN,), (TestId(MAIN, name),))
+            exit_codes.append(
+                run("jest", tmp_path, files, selection=selection, warm=warm).outputs[-1].exit_code
+            )
+    assert exit_codes == [0, 0, 0, None]

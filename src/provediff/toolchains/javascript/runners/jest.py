@@ -7,7 +7,7 @@ from provediff.model.run import RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree
 from provediff.toolchains.javascript.runners.js_config import resolve_modules
-from provediff.toolchains.javascript.runners.js_runner import JavaScriptRunner, launch
+from provediff.toolchains.javascript.runners.js_runner import JavaScriptRunner, checks_types, launch
 from provediff.toolchains.javascript.runners.npm_scripts import Invocation, declares
 from provediff.toolkit.runner import USUAL_CAPABILITIES
 from provediff.toolkit.runners.flags import flag_values, without_flags
@@ -48,7 +48,7 @@ class Jest(JavaScriptRunner):
     """The runner for Jest."""
 
     name = "jest"
-    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "uses"}
+    capabilities = USUAL_CAPABILITIES | {"coverage", "fail-fast", "uses", "warm"}
     coverage_gate = (r"--coverage\b|(?i:collect-?coverage)\b", "coverageThreshold")
     package = "@jest/globals"
     programs = ("jest", *_WRAPPERS)
@@ -57,6 +57,7 @@ class Jest(JavaScriptRunner):
         f"jest.config.{suffix}" for suffix in ("js", "ts", "mjs", "mts", "cjs", "cts", "json")
     )
     config_sections = (("package.json", "jest"), ("craco.config.js", "jest"))
+    warm_file = "jest_warm.cjs"
     setup_keys = ("setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown")
     setup_flags = tuple(f"--{key}" for key in setup_keys)
 
@@ -71,6 +72,9 @@ class Jest(JavaScriptRunner):
             return plan
         implied = resolve_modules(tree, project.root, ["src/setupTests"])
         return replace(plan, setup_files=(*plan.setup_files, *implied))
+
+    def can_stay_warm(self, request: RunRequest, call: Invocation) -> bool:
+        return call.program == self.name and not checks_types(request)
 
     def arguments(self, request: RunRequest, call: Invocation) -> list[str]:
         switches = _SWITCHES | (_COVERAGE if request.selection else set())

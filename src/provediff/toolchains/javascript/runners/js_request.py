@@ -1,5 +1,6 @@
 """Prepares what our code inside a JavaScript test process is told about the run."""
 
+import hashlib
 import json
 import re
 
@@ -19,6 +20,10 @@ _WATCH_FILES = (
 _SCRIPT = re.compile(r"(?<!\.d)\.[cm]?[jt]sx?$")
 # A compiler writes its values in where they are used, so the file need never load.
 _INLINED = re.compile(r"\bconst\s+enum\b")
+
+_READ_ONCE = re.compile(
+    r"(^|/)(package\.json|[jt]sconfig[^/]*\.json|\.env[^/]*|\.babelrc|[^/]*\.config\.\w+)$"
+)
 
 
 def measurable(request: RunRequest) -> dict[str, tuple[tuple[int, int], ...]]:
@@ -50,6 +55,15 @@ def cache_variables(request: RunRequest) -> dict[str, str]:
     if _counts_calls(request):
         return {"NODE_DISABLE_COMPILE_CACHE": "1"}
     return {"NODE_COMPILE_CACHE": f"{request.cache}/node-compiled"} if request.selection else {}
+
+
+def layout_of(request: RunRequest) -> bytes:
+    """Gives digests of what a warm process reads only once."""
+    paths, settings = sorted(request.tree.paths), hashlib.sha256()
+    for path in filter(_READ_ONCE.search, paths):
+        settings.update(request.tree.read(path) or b"")
+    listing = hashlib.sha256(json.dumps(paths).encode())
+    return json.dumps({"paths": listing.hexdigest(), "settings": settings.hexdigest()}).encode()
 
 
 def _counts_calls(request: RunRequest) -> bool:

@@ -16,6 +16,7 @@ from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
+from provediff.toolchains.javascript import TOOLCHAIN
 from provediff.toolchains.javascript.runners import npm_scripts
 from provediff.toolchains.javascript.runners.js_config import (
     SCRIPT_SUFFIXES,
@@ -23,7 +24,12 @@ from provediff.toolchains.javascript.runners.js_config import (
     named_files,
     resolve_modules,
 )
-from provediff.toolchains.javascript.runners.js_request import cache_variables, measurable, scratch_files
+from provediff.toolchains.javascript.runners.js_request import (
+    cache_variables,
+    layout_of,
+    measurable,
+    scratch_files,
+)
 from provediff.toolchains.javascript.runners.npm_builds import groundwork
 from provediff.toolchains.javascript.runners.npm_scripts import Invocation
 from provediff.toolkit.runner import Runner
@@ -63,6 +69,7 @@ class JavaScriptRunner(Runner):
     config_flags: tuple[str, ...] = ("--config", "-c")
     setup_keys: tuple[str, ...] = ()
     setup_flags: tuple[str, ...] = ()
+    warm_file = ""  # the injected script that is its warm process
     searches_everywhere = True  # for test files, when it is given none
 
     @abstractmethod
@@ -111,9 +118,10 @@ class JavaScriptRunner(Runner):
         plan = request.plan
         calls = msgspec.json.decode(plan.options["calls"], type=list[Invocation])
         added = plan.args[len(calls[0].args) :]
-        if "uses" not in self.capabilities or _checks_types(request):
+        if "uses" not in self.capabilities or checks_types(request):
             request = replace(request, tracing=None)
         files = scratch_files(request, self.injected_files)
+        files |= {f"{request.scratch}/layout.json": layout_of(request)} if self.warm_file else {}
         preload = [f"--require={request.scratch}/watch.cjs"] if measurable(request) or request.tracing else []
         node = request.environment.tools.get("node", "node")
         commands = []
@@ -124,6 +132,18 @@ class JavaScriptRunner(Runner):
             command = Command(argv, request.folder, own, files=files, reports=(events_pattern(request),))
             commands.append(_expanding(command, json.loads(plan.options["shell-globs"])))
         return commands
+
+    def warm(self, request: RunRequest) -> Command | None:
+        call, *others = msgspec.json.decode(request.plan.options["calls"], type=list[Invocation])
+        if others or json.loads(request.plan.options["shell-globs"]) or not self.can_stay_warm(request, call):
+            return None
+        node, host = request.environment.tools.get("node", "node"), f"{request.cache}/{self.warm_file}"
+        files = {host: TOOLCHAIN.injected(self.warm_file)}
+        return Command((node, *call.node_args, host), request.folder, files=files)
+
+    def can_stay_warm(self, request: RunRequest, call: Invocation) -> bool:
+        """Says whether `warm_file` can carry out this call."""
+        return bool(self.warm_file)
 
     def with_added(self, call: Invocation, added: Sequence[str]) -> Invocation:
         """Returns the invocation with the arguments from provediff's settings added."""
@@ -229,8 +249,8 @@ def launch(request: RunRequest, call: Invocation, package: str = "") -> list[str
     return [*call.node_args, f"{request.scratch}/launch.cjs", package or call.program]
 
 
-def _checks_types(request: RunRequest) -> bool:
-    """A test file then fails for the types of modules that it never loads."""
+def checks_types(request: RunRequest) -> bool:
+    """Says whether a test file may fail for the types of modules that it never loads."""
     return any(npm_scripts.declares(request.project, request.tree, each) for each in ("ts-jest", "ts-node"))
 
 

@@ -4,7 +4,6 @@ Our reporter adds a set-up file to each of its projects, so their configuration 
 """
 
 import base64
-import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -14,9 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 from provediff.model.project import Plan, Project
-from provediff.model.run import Command, RunRequest
+from provediff.model.run import RunRequest
 from provediff.model.tree import Tree, is_inside, join, relative
-from provediff.toolchains.javascript import TOOLCHAIN
 from provediff.toolchains.javascript.runners.js_globs import collects
 from provediff.toolchains.javascript.runners.js_runner import JavaScriptRunner, launch
 from provediff.toolchains.javascript.runners.npm_commands import resolve
@@ -34,9 +32,6 @@ _SWITCHES = {
 }
 _VALUED = {"--bail", "--changed", "--reporter", "--outputFile", "--shard"}
 _COVERAGE = {"--coverage", "--no-coverage"}
-_READ_ONCE = re.compile(
-    r"(^|/)(package\.json|[jt]sconfig[^/]*\.json|\.env[^/]*|\.babelrc|[^/]*\.config\.\w+)$"
-)
 
 
 class Vitest(JavaScriptRunner):
@@ -54,6 +49,7 @@ class Vitest(JavaScriptRunner):
         for suffix in (*_SUFFIXES, "json")
     )
     config_sections = tuple((f"vite.config.{suffix}", "test") for suffix in _SUFFIXES)
+    warm_file = "vitest_warm.mjs"
     setup_keys = ("setupFiles", "globalSetup")
 
     def covering(self, plan: Plan, project: Project, tree: Tree, changed: Sequence[str]) -> Plan:
@@ -102,33 +98,12 @@ class Vitest(JavaScriptRunner):
             *(["--coverage.enabled=false"] if request.selection else []),
         ]
 
-    def commands(self, request: RunRequest) -> list[Command]:
-        layout = {f"{request.scratch}/layout.json": _layout(request)}
-        return [replace(command, files=command.files | layout) for command in super().commands(request)]
-
-    def warm(self, request: RunRequest) -> Command | None:
-        call, *others = msgspec.json.decode(request.plan.options["calls"], type=list[Invocation])
-        if others or json.loads(request.plan.options["shell-globs"]):
-            return None
-        node, host = request.environment.tools.get("node", "node"), f"{request.cache}/vitest_warm.mjs"
-        files = {host: TOOLCHAIN.injected("vitest_warm.mjs")}
-        return Command((node, *call.node_args, host), request.folder, files=files)
-
 
 def _reporter(request: RunRequest) -> str:
     """Vite 6 refuses to load a file from outside the project, but every version leaves a data URL to Node."""
     address = "file:///" + quote(f"{request.scratch}/vitest_reporter.mjs".lstrip("/"), safe="/:")
     code = f"export {{ default }} from {json.dumps(address)};"
     return "data:text/javascript;base64," + base64.b64encode(code.encode()).decode()
-
-
-def _layout(request: RunRequest) -> bytes:
-    """Digests of what a warm Vitest reads only once."""
-    paths, settings = sorted(request.tree.paths), hashlib.sha256()
-    for path in filter(_READ_ONCE.search, paths):
-        settings.update(request.tree.read(path) or b"")
-    listing = hashlib.sha256(json.dumps(paths).encode())
-    return json.dumps({"paths": listing.hexdigest(), "settings": settings.hexdigest()}).encode()
 
 
 RUNNER = Vitest()
