@@ -61,6 +61,11 @@ class Checkout:
         return self._tree
 
     @property
+    def own_tree(self) -> Tree:
+        """Its side's files, with nothing laid over them."""
+        return self._own.tree
+
+    @property
     def git_folders(self) -> tuple[Path, ...]:
         """What its `.git` borrows objects from."""
         return tuple(self._store.lenders)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from provediff.execution.overlay import Overlay
 from provediff.model.assignment import Invocation
 from provediff.model.change import Side
+from provediff.model.edits import Statement
 from provediff.model.run import LoadError, Place, Report, Selection, Tracing
 from provediff.model.scenario import EnvironmentFacts
 from provediff.model.tree import Tree
@@ -26,6 +27,7 @@ class Job(Struct, frozen=True, kw_only=True):
     defaults: Mapping[str, str] = {}  # variables that count only where nothing else sets them
     canary: bool = False
     watch: Mapping[str, tuple[tuple[int, int], ...]] = {}  # as in RunRequest
+    reporting: tuple[Statement, ...] = ()  # the same statements, if the runner cannot watch them
     tracing: Tracing | None = None
     fail_fast: bool = False
     warm: bool = False  # if it has to be repeated cold, it gets its time anew

@@ -14,11 +14,12 @@ from provediff.execution.run_cache import RunCache
 from provediff.execution.sides import Sides
 from provediff.execution.time_limits import SLACK_FOR_A_BREAK, SLACK_SECONDS, TimeLimits
 from provediff.model.assignment import Assignment
+from provediff.model.edits import Statement
 from provediff.model.errors import SetupError
 from provediff.model.run import Selection
 from provediff.model.scenario import ContentionError, LateError, Run, Scenario
 from provediff.model.search import Confined
-from provediff.toolchains import conventions_of, diagnostics_for
+from provediff.toolchains import conventions_of, diagnostics_for, runner_named
 
 _T = TypeVar("_T")
 
@@ -145,6 +146,7 @@ class ProjectExecutor:
             defaults=self._sides.example_values(example_file),
             canary="canary" in instruments,
             watch=assignment.changed_edits.spans() if "coverage" in instruments else {},
+            reporting=self._unwatched() if "coverage" in instruments else (),
             fail_fast="fail-fast" in instruments,
             warm="warm" in instruments,
             probing=scenario.is_probing,
@@ -154,6 +156,13 @@ class ProjectExecutor:
         attempt = self._reuse.carry_out(scenario, job, start) if self._reuse else start(job)
         self._raise_if_spoilt(job, attempt)
         return attempt
+
+    def _unwatched(self) -> tuple[Statement, ...]:
+        """A command of the user's may check the source's form, or build it in ways of its own."""
+        runner = runner_named(self._assignment.invocations["head"].plan.runner)
+        edits = self._assignment.changed_edits.edits
+        is_due = runner.ecosystem and "coverage" not in runner.capabilities
+        return tuple(statement for edit in edits for statement in edit.statements) if is_due else ()
 
     def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
         if attempt.exit_code is None and job.is_late():

@@ -18,6 +18,7 @@ from provediff.execution.builds import Builds
 from provediff.execution.guards import Guards, for_builds
 from provediff.execution.overlay import Overlay
 from provediff.execution.progress_watch import ProgressWatch
+from provediff.execution.reported_lines import ReportedLines
 from provediff.execution.service_plan import ServicePlan
 from provediff.execution.setup_command import SETUP_FAILED, LastingSetup, beside_setup
 from provediff.formats.locations import places_in, strip_escapes
@@ -73,7 +74,21 @@ class PreparedCheckout:
         self._guards.shares_a_store, self._guards.lease = bool(services.shared), lease
 
     def start(self, job: Job) -> Attempt:
-        """Carries out a job. It is tried again, once, if the ecosystem could repair what made it fail."""
+        """Carries out a job. If its reporting statements do not build, it goes without their coverage."""
+        tree = self._checkout.own_tree
+        lines = ReportedLines(job.reporting, tree, self._checkout.scratch / "reported-lines.txt")
+        if lines.overlay.written:
+            attempt = self._start(replace(job, overlay=lines.overlay))
+            if attempt.exit_code is None:
+                return replace(attempt, tree=tree)
+            if (report := attempt.report).finished and report.built and not report.problem:
+                return replace(
+                    attempt, tree=tree, report=replace(report, coverage=lines.coverage(report.results))
+                )
+        return self._start(job)
+
+    def _start(self, job: Job) -> Attempt:
+        """It is tried again, once, if the ecosystem could repair what made it fail."""
         disk = DiskWatch()
 
         def is_over_or_full(seconds: float) -> bool:

@@ -15,6 +15,7 @@ from provediff.syntax.mutations import Mutations
 from provediff.syntax.rules import SourceRules
 from provediff.syntax.suppressions import all_suppressions
 from provediff.syntax.tree import Source, UnreadableError
+from provediff.toolkit.line_reporting import LineReporting
 from provediff.toolkit.namespaces import FileNames
 from provediff.toolkit.units import Units
 
@@ -29,6 +30,7 @@ class Language:
     read_outline: Callable[[str, bytes], Outline]
     rules: SourceRules
     mutations: Mutations = field(default_factory=Mutations)  # without a table, edits are only undone
+    line_reporting: LineReporting | None = None  # gives it coverage, if its runners measure none
     inline_test_signs: re.Pattern[str] | None = None
     read_names: Callable[[Source], FileNames] | None = None  # without it, no use is found to be broken
     # Given a path, its content, and whether it is a test file. Without it, a file only changes as a whole.

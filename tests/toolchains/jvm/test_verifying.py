@@ -1,9 +1,17 @@
 """Whole verifications. Each asks several questions at once, because every run starts a JVM."""
 
+import re
+
 import provediff
+from provediff.execution.reported_lines import ReportedLines
+from provediff.model.edits import Patch, Statement
+from provediff.model.run import Place, TestId
+from provediff.model.tree import MemoryTree
+from provediff.toolchains import language_of
 from tests.needs import need
 from tests.repos import Repo
-from tests.toolchains.jvm.samples import BED, GRADLE_BUILD, GREEN, SOURCE, java_tests, pom
+from tests.toolchains.harness import run_project
+from tests.toolchains.jvm.samples import BED, GRADLE_BUILD, GREEN, SOURCE, attach, java_tests, pom
 
 OFFLINE_WRAPPER = "#!/bin/sh\necho 'could not download the distribution' >&2\nexit 1\n"
 KOTLIN = "2.0.21"
@@ -73,3 +81,30 @@ def test_kotlin_tells_proofs_from_an_idle_test_and_sees_what_a_skip_hides(tmp_pa
     repo.edit(tests, "// more", added).edit(tests, "@Test fun `holds", "@Ignore @Test fun `holds").commit()
     receipt = provediff.verify(repo.path, probes=0)
     assert_proved_and_caught(receipt, "BedTest#nine fit", "BedTest#oneFits", "BedTest#waters")
+
+
+def test_java_and_kotlin_statements_report_the_tests_that_run_them(tmp_path):
+    need("javac", "mvn")
+    java, kotlin, tests = "src/main/kotlin/Rows.java", "src/main/kotlin/Bed.kt", "src/test/kotlin/Beds.kt"
+    libraries = ["junit:junit:4.13.2", f"org.jetbrains.kotlin:kotlin-stdlib:{KOTLIN}"]
+    files = {
+        "pom.xml": pom(dependencies=libraries, plugins=KOTLIN_PLUGIN).replace("<build>", KOTLIN_FOLDERS),
+        java: "package garden;\nclass Rows {\n  static int most() { return 9; }\n}\n",
+        kotlin: "package garden\nfun plants(n: Int): Int { return n * 4 }\nfun weeds(): Int { return 7 }\n",
+        tests: KOTLIN_TESTS.replace("// more", "@Test fun counts() = assertEquals(9, Rows.most())"),
+    }
+    statements = [
+        Statement(file, files[file].count("\n", 0, at) + 1, 0, "", trap=(Patch(at, at, trap),))
+        for file in (java, kotlin)
+        for trap in [language_of(file).mutations.trap.encode()]
+        for at in (found.start() for found in re.finditer("return", files[file]))
+    ]
+    lines = ReportedLines(statements, MemoryTree(files), tmp_path / "log")
+    files |= {file: content.decode() for file, content in lines.overlay.written.items()}
+
+    ran = run_project("maven", tmp_path, files, lambda checkout: attach("maven", checkout, files))
+
+    assert lines.coverage(ran.report.results).hits == {
+        Place(java, 3): {TestId(tests, "BedTest#counts")},
+        Place(kotlin, 2): {TestId(tests, "BedTest#holds four")},
+    }, ran.printed

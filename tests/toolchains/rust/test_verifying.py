@@ -73,3 +73,21 @@ def test_code_that_does_not_compile_is_one_failure(repo):
     [finding] = verify(repo).findings
     assert (finding.id, finding.severity) == ("suite-failing", "fail")
     assert f"{LANE}:2: does not compile: cannot find value `LENGTH`" in finding.detail
+
+
+def test_coverage_tells_the_lines_that_ran_without_any_probe(repo):
+    early = "    if metres > 9000 {\n        return 180;\n    }\n    metres / width()\n}\n\n"
+    repo.edit(LANE, "    metres / 50\n}\n", early + "const fn width() -> u32 {\n    50\n}\n")
+
+    receipt = provediff.verify(repo.commit().path, probes=1)
+
+    unexecuted = [(each.start, each.end) for each in receipt.regions if each.status == "unexecuted"]
+    assert (unexecuted, receipt.tests.passed) == ([(3, 3)], 2)
+
+
+def test_a_crate_that_forbids_the_reporting_code_is_tested_without_coverage(repo):
+    repo.edit(LANE, "pub fn laps", "#![forbid(unused_extern_crates)]\npub fn laps").commit()
+
+    receipt = provediff.verify(repo.edit(LANE, "/ 50", "/ 25 / 2").commit().path, base="HEAD~1", probes=1)
+
+    assert (receipt.verdict, receipt.tests.passed) == ("warn", 2)

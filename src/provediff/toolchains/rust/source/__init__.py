@@ -2,11 +2,13 @@
 
 import re
 
+from provediff.toolchains.rust import TOOLCHAIN
 from provediff.toolchains.rust.rust_source import TEST_ATTRIBUTE
 from provediff.toolchains.rust.source.mutations import RustMutations
 from provediff.toolchains.rust.source.outline import outline
 from provediff.toolchains.rust.source.source import RustRules
 from provediff.toolkit.language import Language
+from provediff.toolkit.line_reporting import LineReporting
 
 _OTHER_SIGNS = r"#\[cfg\(test\)\]\s*mod \w+\s*\{|//[/!]\s*(```|~~~)"
 
@@ -17,6 +19,9 @@ LANGUAGES = (
         read_outline=outline,
         rules=RustRules(),
         mutations=RustMutations(),
+        line_reporting=LineReporting(
+            TOOLCHAIN.injected("report_line.rs"), unfit_function=re.compile(rb"\bconst\b[^(<]*\bfn\b")
+        ),
         inline_test_signs=re.compile(f"{TEST_ATTRIBUTE.pattern}|{_OTHER_SIGNS}"),
     ),
 )

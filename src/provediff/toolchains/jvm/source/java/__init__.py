@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from provediff.toolchains.jvm import TOOLCHAIN
 from provediff.toolchains.jvm.source.java.grammar import JavaGrammar
 from provediff.toolchains.jvm.source.java.mutations import JavaMutations
 from provediff.toolchains.jvm.source.java.source import JavaRules
 from provediff.toolchains.jvm.source.jvm_outline import outline
 from provediff.toolkit.language import Language
+from provediff.toolkit.line_reporting import LineReporting
 
 LANGUAGE = Language(
     name="java",
@@ -14,4 +16,7 @@ LANGUAGE = Language(
     read_outline=partial(outline, JavaGrammar()),
     rules=JavaRules(),
     mutations=JavaMutations(),
+    line_reporting=LineReporting(
+        b"PROVEDIFF_HELPER.report(PROVEDIFF_NUMBER);", TOOLCHAIN.injected("LineReport.java")
+    ),
 )
