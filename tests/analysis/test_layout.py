@@ -26,6 +26,11 @@ def layout_of(files, projects=(), setup_files=()):
     return Layout(MemoryTree(files), projects, setup_files)
 
 
+def test_a_packages_own_file_is_loaded_from_within_and_by_its_name():
+    importers = layout_of(FILES | {"other.py": "import json"}).importers(["shop/__init__.py"])
+    assert importers == {"shop/cart.py", "shop/tax.py", "shop/mail.py", *BOTH}
+
+
 def test_a_change_reaches_only_the_tests_that_import_it():
     layout = layout_of(FILES)
     assert layout.importers(["shop/tax.py"]) == {"shop/cart.py", "tests/test_cart.py"}

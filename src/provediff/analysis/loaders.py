@@ -1,10 +1,10 @@
 """Which of some files load a given one, found without reading the imports of them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
 
-from provediff.model.tree import Tree
+from provediff.model.tree import Tree, is_inside
 from provediff.toolkit.imports import ImportReader, Imports
 
 _MOST_PASSES = 30  # over the files. By then, reading all their imports once is the cheaper way.
@@ -29,11 +29,18 @@ class Loaders:
         """The files that import or mention it."""
         if self._looks_left <= 0:
             return self._index.get(path, ())
-        suspects = [file for reader in self._files for file in self._containing(reader, reader.clue(path))]
+        suspects = [file for reader in self._files for file in self._suspects(reader, path)]
         self._looks_left -= len(suspects)
         return [
             file for file in suspects if path in (each := self._imports(file)).files or path in each.mentions
         ]
+
+    def _suspects(self, reader: ImportReader, path: str) -> Collection[str]:
+        naming = self._containing(reader, reader.clue(path))
+        if not (folder := reader.folder_of_package(path)):
+            return naming
+        self._looks_left -= len(self._files[reader])
+        return dict.fromkeys([*naming, *(file for file in self._files[reader] if is_inside(file, folder))])
 
     def _search(self, reader: ImportReader, clue: str) -> Sequence[str]:
         if len(clue) > _SHARED_START:

@@ -89,7 +89,7 @@ class Checkout:
             self._tree, self._is_consistent = tree, True
             if any(path.endswith(".gitignore") for path in changed):
                 self._untracked.forget_rules()
-            self._untracked.clean(self._tracked.untracked())
+            self._untracked.clean(self._tracked.untracked_after_update())
         return bool(changed)
 
     def rewritten(self, paths: Collection[str]) -> set[str]:

@@ -31,6 +31,7 @@ class TrackedFiles:
         self._records: dict[str, Record] = {}
         self._latest: dict[str, int] = {}  # the latest whole second that a path had before its present one
         self._folders: set[str] = set()
+        self._others: list[str] | None = None  # what `update` saw beside the files, if that still holds
 
     def load(self, file: Path) -> bool:
         """Reads a saved record, and says whether that worked.
@@ -69,6 +70,10 @@ class TrackedFiles:
         """Lists the untracked paths. A folder with no tracked file is named without its content."""
         return self._survey(self._records.keys(), look=False)[1]
 
+    def untracked_after_update(self) -> list[str]:
+        """Does what `untracked` does, right after an `update`, mostly without a second look."""
+        return self.untracked() if self._others is None else self._others
+
     def rewritten(self, tree: GitTree, paths: Collection[str]) -> set[str]:
         """Picks the paths whose files no longer hold what the tree has."""
 
@@ -82,7 +87,7 @@ class TrackedFiles:
 
     def update(self, tree: GitTree, spared_folders: Set[str]) -> list[str]:
         """Makes the files match a tree, and returns the paths that it wrote or deleted."""
-        found = self._survey(self._records.keys())[0]
+        found, others = self._survey(self._records.keys())
         dropped = [path for path in self._records if path not in tree.files]
         stale = []
         for path, file in tree.files.items():
@@ -108,6 +113,8 @@ class TrackedFiles:
             for folder in sorted(before - self._folders - spared_folders):
                 if all(is_folder(f"{self._top}/{name}") for name in [folder, *parents(folder)]):
                     remove(f"{self._top}/{folder}")
+        # A file that is missing may have had something else in its folder's place.
+        self._others = None if dropped or not found.keys() >= set(stale) else others
         ready: set[str] = set()
         for path in stale:
             self._write(tree, path, ready)

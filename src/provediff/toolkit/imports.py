@@ -57,8 +57,12 @@ class ImportReader(ABC):
     def clue(self, path: str) -> str:
         """Gives ASCII text found in each of this language's files that imports or mentions `path`.
 
-        It is empty if there is no such text.
+        It is empty if there is no such text. Files in `folder_of_package` need not have it.
         """
+        return ""
+
+    def folder_of_package(self, path: str) -> str:
+        """Gives the folder that the file stands for, whose own files may load it without naming it."""
         return ""
 
     def is_in_package(self, path: str) -> bool:

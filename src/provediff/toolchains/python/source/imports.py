@@ -190,8 +190,11 @@ class PythonImports(ImportReader):
         return top in self._project_names or bool(self._roots(dirname(path), top))
 
     def clue(self, path: str) -> str:
-        name = basename(path).partition(".")[0]
+        name = basename(self.folder_of_package(path) or path).partition(".")[0]
         return name if name.isascii() and name != "__init__" else ""
+
+    def folder_of_package(self, path: str) -> str:
+        return dirname(path) if basename(path) == "__init__.py" else ""
 
     def is_in_package(self, path: str) -> bool:
         return f"{path.rpartition('/')[0]}/__init__.py" in self.tree.paths
