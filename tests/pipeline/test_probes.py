@@ -72,6 +72,7 @@ def test_what_the_budget_leaves_out_is_unknown(tmp_path):
 
 def test_no_probe_starts_once_the_time_for_probes_is_used_up(tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(rounds, "SUITES", 0)
     receipt = Library(tmp_path).edit(SOURCE, "14 + renewals * 7", "7 * renewals + 14").verify(probes=40)
 
     assert (receipt.verdict, receipt.probes) == ("warn", None)

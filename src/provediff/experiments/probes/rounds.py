@@ -13,9 +13,9 @@ from provediff.model.probes import Probe, ProbeResult
 
 # Yields the probes that it wants next, and is sent their results.
 Inquiry = Generator[list[Probe], list[ProbeResult], None]
-LEAST_SECONDS = 600  # only a safety net
-# A project's own build step is seldom incremental, and runs again for each probe that is missed.
-_WITH_A_BUILD_SECONDS, _WITH_A_BUILD_SUITES = 90, 3
+# Safety nets, for probes that each take a build or much of a long suite.
+LEAST_SECONDS, _COMPILED_SECONDS = 120, 600
+SUITES = 1.5
 _SECONDS_FOR_EACH = 15
 
 
@@ -29,9 +29,10 @@ class ProbeBudget:
 
     def seconds_left(self, runs: ProjectRuns) -> float:
         """Says how long this project's probes may still be started."""
-        plan, suite, least = runs.assignment.invocations["head"].plan, runs.read.suite(), float(LEAST_SECONDS)
-        if suite and (plan.build or plan.groundwork):
-            least = min(least, max(_WITH_A_BUILD_SECONDS, _WITH_A_BUILD_SUITES * suite.results.run.seconds))
+        suite = runs.read.suite()
+        assert suite
+        run = suite.results.run
+        least = _COMPILED_SECONDS if run.is_compiled_language else max(LEAST_SECONDS, SUITES * run.seconds)
         return least + _SECONDS_FOR_EACH * max(self.most - DEFAULT_PROBES, 0) - self.seconds
 
 
