@@ -380,3 +380,18 @@ def test_any_change_is_undone_by_its_edits_and_every_probe_parses(path, old, new
     assert not language_of(path).compare(path, before, apply(after, everything)).behaviour
     as_comments = edits_of({path: before}, {path: after}).commented_out.get(path, ())
     assert not language_of(path).compare(path, before, apply(after, as_comments)).behaviour
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "is_new"),
+    [
+        ("a.js", "return /^[1,2]$/.test(a);", "return /^[12]$/.test(a);", True),
+        ("a.js", "return /^[12]$/.test(a);", "const code = /^[12]$/;\nreturn code.test(a);", False),
+        ("a.py", "return b.match(r'\\d+', a)", "return b.match(r'\\d*', a)", True),
+        ("a.py", "return a + 'one'", "return a + 'two'", False),
+    ],
+)
+def test_a_pattern_is_new_only_if_base_does_not_have_it(path, before, after, is_new):
+    found = statements(path, in_function(path, before), in_function(path, after))
+
+    assert any(each.has_new_pattern for each in found) is is_new

@@ -20,6 +20,19 @@ def test_each_edit_gets_its_own_answer(tmp_path):
     assert findings(receipt) == {"unnoticed-change": "info", "untested-code": "info"}
 
 
+def test_an_edited_pattern_is_not_guarded_by_breaks_around_it(tmp_path):
+    source = 'import re\n\n\ndef is_code(text):\n    return bool(re.fullmatch(r"(?:[a-c]+)", text))\n'
+    test = (
+        "import unittest\nfrom lending.codes import is_code\n\n\nclass T(unittest.TestCase):\n"
+        "    def test_code(self):\n        self.assertEqual([is_code('a'), is_code('')], [True, False])\n"
+    )
+    repo = Library(tmp_path, {"lending/codes.py": source, "tests/test_codes.py": test})
+    receipt = repo.edit("lending/codes.py", "(?:[a-c]+)", "(?:[abc]+)").verify(probes=40)
+
+    assert (receipt.verdict, statuses(receipt)) == ("warn", {5: "unknown"})
+    assert "new pattern" in receipt.regions[0].reason
+
+
 def test_a_test_that_catches_a_break_of_new_code_proves_it(tmp_path):
     repo = Library(tmp_path).add_function(DEPOSIT, "deposit")
     receipt = repo.add_test("deposit", "self.assertEqual(deposit(2), 10)").verify(probes=40)

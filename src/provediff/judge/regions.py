@@ -29,6 +29,7 @@ _REASONS: dict[Reason | None, str] = {
     "no-passing-test": "no passing test runs it",
     "only-crude-breaks": "no test needs this addition, and it has only crude breaks",
     "no-coverage": "no coverage tool, and another break in the edit was missed",
+    "pattern": "no test tells the new pattern from the old, and no break tries its parts",
 }
 
 

@@ -17,7 +17,9 @@ from provediff.model.run import TestId
 Reason = (
     Obstacle
     | ProbeStatus
-    | Literal["no-test-ran", "nothing-to-break", "no-passing-test", "only-crude-breaks", "no-coverage"]
+    | Literal[
+        "no-test-ran", "nothing-to-break", "no-passing-test", "only-crude-breaks", "no-coverage", "pattern"
+    ]
 )
 _MOST_TELLING_FIRST: tuple[ProbeStatus, ...] = (
     "caught",
@@ -145,6 +147,9 @@ class _Statuses:
         # Added code that can go unnoticed may be a feature with no test. Any code can be made to crash.
         if only_adds and caught and all(fault.is_crude for _, fault, _ in caught):
             caught, reason = [], "only-crude-breaks"
+        # Breaking all of a pattern says nothing of the texts that its edit lets in or keeps out.
+        if any(each.has_new_pattern for each in statements):
+            caught, reason = [], "pattern"
         for statement, fault, result in caught:
             self._mark([statement], "guarded", result.test, fault)
         for _, fault, result in caught[:1]:

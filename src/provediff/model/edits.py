@@ -75,6 +75,7 @@ class Statement(Struct, frozen=True):
     breaks: tuple[Break, ...] = ()  # most telling first
     trap: tuple[Patch, ...] = ()  # raises just before this statement, to tell whether it runs; may be empty
     is_moved: bool = False  # its edit takes these very lines from elsewhere
+    has_new_pattern: bool = False  # a regular expression that base does not have
 
 
 class Edit(Struct, frozen=True):

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from provediff.model.inputs import Hints
+from provediff.syntax.grammar import Grammar
 from provediff.syntax.surroundings import Surroundings
 from provediff.syntax.tree import Node
 
+_ESCAPE = "\N{SYMBOL FOR ESCAPE}"  # stands for a backslash in a literal's text
 _LONGEST_TEXT = 60
 _LONGEST_PATTERN = 4000
 _PATTERN_SIGN = re.compile(r"\\[dwsbDWS.]|\[\^?\S+?\][*+?{]|\[\^?[^\]]*\w-\w|\(\?[:P<=!i]|^\^.|.\$$|\.[*+]")
@@ -29,6 +31,13 @@ def gather_hints(files: Sequence[Surroundings]) -> Hints:
     return Hints(of("number"), of("text"), of("pattern"), of("member"), tuple(names))
 
 
+def is_pattern(node: Node, grammar: Grammar) -> bool:
+    """Says whether the node is a regular expression, or a text that looks like one."""
+    literal = grammar.literal(node)
+    text = literal[1].replace(_ESCAPE, "\\") if literal else ""
+    return node.type == "regex_pattern" or bool(_PATTERN_SIGN.search(text))
+
+
 def _hints(around: Surroundings, nodes: Iterable[Node]) -> Iterator[tuple[str, str]]:
     grammar = around.rules.grammar
     for node in nodes:
@@ -38,7 +47,7 @@ def _hints(around: Surroundings, nodes: Iterable[Node]) -> Iterator[tuple[str, s
             yield "member", node.text
         elif (literal := grammar.literal(node)) and not _is_prose(node, around):
             sort, text = literal
-            text = text.replace("\N{SYMBOL FOR ESCAPE}", "\\")
+            text = text.replace(_ESCAPE, "\\")
             if sort == "number":
                 yield from [("number", text)] if _NUMBER.fullmatch(text) else ()
             elif _PATTERN_SIGN.search(text) and len(text) <= _LONGEST_PATTERN:

@@ -10,6 +10,7 @@ from provediff.syntax import futile
 from provediff.syntax.alignment import differences
 from provediff.syntax.breaks import Breaker, Candidate, most_telling
 from provediff.syntax.changes import StatementChange
+from provediff.syntax.hints import is_pattern
 from provediff.syntax.mutations import Mutations
 from provediff.syntax.statements import Reading, Statement
 from provediff.syntax.traps import Trap, trap_before, trap_on_entry
@@ -56,6 +57,13 @@ class Sites:
             for _, stretch in differences([t for s in before for t, _ in s.words], [t for t, _ in words]):
                 for _, node in words[stretch.start : stretch.stop]:
                     self._changed_tokens.update((node, node.parent))
+        patterns = (node for node in self._changed_tokens if is_pattern(node, new.rules.grammar))
+        self._lines_of_new_patterns = {
+            line
+            for node in patterns
+            if new.source.content[node.start : node.end] not in old.source.content
+            for line in range(node.line, node.span.end_line + 1)
+        }
 
     def on(self, lines: Collection[int]) -> list[Site]:
         """Gives the statements that have code on these lines, in order."""
@@ -117,6 +125,7 @@ class Sites:
             stands_for_deletion=not rewritten and lines[0] in self._deleted,
             breaks=most_telling(found, rewritten, self._changed_tokens) if found else (),
             trap=entry if own else self._trap(lead),
+            has_new_pattern=not is_quiet and not self._lines_of_new_patterns.isdisjoint(lines),
         )
         is_top_level = is_decorator or any(not self._table.function_around(gone.node) for gone in deleted)
         return Site(

@@ -11,6 +11,13 @@ _SIGNS = "..,,--__::;//\\+=*'\"%@#&?!()[]{}<>|~^$"
 _BLANKS = (" ", " ", "  ", "\t", "\t", "\n", "\n", "\r\n", "\n\n", "    ")
 # Among them are letters that change under case folding, and digits that are not ASCII.
 _FOREIGN = "éßıİſK\N{ARABIC-INDIC DIGIT THREE}²中\N{NO-BREAK SPACE}\N{GRINNING FACE}"  # noqa: RUF001
+# What a pattern takes for the same, unless it is limited to ASCII.
+_TWINS = {
+    **dict.fromkeys("sS", "\N{LATIN SMALL LETTER LONG S}"),
+    **dict.fromkeys("kK", "\N{KELVIN SIGN}"),
+    **dict.fromkeys("iI", "\N{LATIN SMALL LETTER DOTLESS I}"),
+    **{str(digit): chr(ord("\N{ARABIC-INDIC DIGIT ZERO}") + digit) for digit in range(10)},
+}
 _LONGEST_WORD = 300
 _LONG_DIGITS = ("9223372036854775807", "9223372036854775808", "18446744073709551615", "1234567890" * 3)
 _SPELLINGS = (
@@ -65,7 +72,7 @@ def other_text(text: str, slot_name: str, supply: Supply) -> str:
     """Draws a changed text."""
     chance, roll = supply.chance, supply.chance.random()
     if roll < 0.1 and (matching := supply.matching()):
-        return matching
+        return _with_a_twin(matching, supply) if roll < 0.02 else matching
     if roll < 0.14:
         return supply.word()
     if "\n" in text.strip() and chance.random() < 0.25:
@@ -77,6 +84,15 @@ def other_text(text: str, slot_name: str, supply: Supply) -> str:
         return _crossed(parts, at, tokens(other.text) or [""], supply)
     chance.choices(list(_EDITS), list(_EDITS.values()))[0](parts, at, supply)
     return "".join(parts)
+
+
+def _with_a_twin(text: str, supply: Supply) -> str:
+    """Letters go first, since a text's digits are many and alike."""
+    places = [at for at, each in enumerate(text) if each in _TWINS]
+    if not places:
+        return text
+    (at,) = supply.chance.choices(places, [5 if text[at].isalpha() else 1 for at in places])
+    return text[:at] + _TWINS[text[at]] + text[at + 1 :]
 
 
 def _other_lines(lines: list[str], supply: Supply) -> str:
@@ -183,6 +199,10 @@ def _redraw(parts: list[str], at: int, supply: Supply) -> None:
     )
 
 
+def _disguise(parts: list[str], at: int, supply: Supply) -> None:
+    parts[:] = _with_a_twin("".join(parts), supply)
+
+
 def _sign_from(signs: "str | tuple[str, ...]") -> _Edit:
     def edit(parts: list[str], at: int, supply: Supply) -> None:
         chance, sign, token = supply.chance, supply.chance.choice(signs), parts[at]
@@ -211,6 +231,7 @@ _EDITS: dict[_Edit, int] = {
     _lengthen: 2,
     _hollow: 2,
     _redraw: 1,
+    _disguise: 1,
     _sign_from(_SIGNS): 3,
     _sign_from(_BLANKS): 2,
     _sign_from(_FOREIGN): 2,
