@@ -1,6 +1,7 @@
 """Finds the projects, which of them a file concerns, and how each runs its tests."""
 
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -19,6 +20,8 @@ from provediff.toolchains import (
     runners_for,
 )
 from provediff.toolkit.ecosystem import owner
+
+_BENCHMARKS = re.compile(r"(^|/)bench(es|marks?)?(/|$)")
 
 
 class Survey:
@@ -63,10 +66,11 @@ class Survey:
         return next(([each] for each in around if self.is_checked(each.root) and self.invocations(each)), [])
 
     def dependents(self, project: Project) -> list[Project]:
-        """Lists the project and those that use it, however indirectly."""
+        """Lists the project and those that use it, however indirectly. Benchmarks only measure it."""
+        users = [each for each in self.projects if not _BENCHMARKS.search(each.root)]
         found = [project]
         for used in found:
-            found.extend(p for p in self.projects if used.root in p.depends_on and p not in found)
+            found.extend(each for each in users if used.root in each.depends_on and each not in found)
         return found
 
     def members(self, project: Project) -> list[Project]:

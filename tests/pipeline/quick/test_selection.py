@@ -136,3 +136,14 @@ def test_generated_code_concerns_the_projects_that_import_it():
     }
     work = plan(files, {"api/client.generated.js": "export const a = 2;\n"}, quick=False)
     assert [each.project.root for each in work.assignments] == ["api", "web"]
+
+
+@pytest.mark.parametrize(("edited", "roots"), [("api/a.js", ["api"]), ("benchmarks/a.js", ["benchmarks"])])
+def test_a_project_of_benchmarks_runs_only_when_it_is_edited(edited, roots):
+    files = {"package.json": json.dumps({"workspaces": ["api", "benchmarks"]})}
+    for name, uses in (("api", {}), ("benchmarks", {"api": "*"})):
+        manifest = {"name": name, "scripts": {"test": "node --test"}, "dependencies": uses}
+        files[f"{name}/package.json"] = json.dumps(manifest)
+        files |= {f"{name}/a.js": "export const a = 1;\n", f"{name}/a.test.js": JS_TEST}
+    work = plan(files, {edited: "export const a = 2;\n"}, quick=False)
+    assert [each.project.root for each in work.assignments] == roots
