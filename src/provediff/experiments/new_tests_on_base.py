@@ -1,27 +1,33 @@
 """Runs head's tests on base's code: do they fail without the change?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from provediff.evidence.probing import read_reach
 from provediff.evidence.results import Results
 from provediff.evidence.suite import HeadSuite
 from provediff.experiments.reruns import rerun
 from provediff.experiments.runs import ProjectRuns
+from provediff.model.assignment import Assignment
 from provediff.model.evidence import MACHINE_CAUSES
 from provediff.model.run import Selection, TestId
-from provediff.model.scenario import select, select_files_of
+from provediff.model.scenario import Instrument, select, select_files_of
+from provediff.toolchains import runner_named
+
+MANY_FILES = 20
 
 
-def look_for_proofs(runs: ProjectRuns) -> None:
+def look_for_proofs(runs: ProjectRuns, instruments: Collection[Instrument]) -> None:
     """Runs the new and changed tests on base, and the old ones if none of those fails there.
 
-    It needs nothing from the suite's run, so it can go on beside it.
+    It goes on beside the suite's run, which has these instruments.
     """
     if runs.assignment.is_new:
         return
     if files := runs.assignment.changed_tests["head"]:
         runs.say("running the new and changed tests on base")
         _run(runs, files)
-    if not any(results.failing() or results.pruned for results in runs.read.runs_on_base()):
+    has_failures = any(results.failing() or results.pruned for results in runs.read.runs_on_base())
+    if not has_failures and not ("coverage" in instruments and _can_wait_for_coverage(runs.assignment)):
         _run_old_tests(runs)
 
 
@@ -57,7 +63,17 @@ def _old_test_files(runs: ProjectRuns) -> Sequence[str]:
     if not suite:
         return files
     ran = {test.file for test in suite.results.by_test if suite.results.covers(test)}
+    if suite.results.run.coverage and _can_wait_for_coverage(assignment):
+        statements = (each for edit in assignment.changed_edits.edits for each in edit.statements)
+        ran = {test.file for test in read_reach(assignment, suite.results).tests(statements)}
     return [file for file in dict.fromkeys((*files, *assignment.possible_tests)) if file in ran]
+
+
+def _can_wait_for_coverage(assignment: Assignment) -> bool:
+    """A runner that gives each file a process leaves no core idle, and few files may run the change."""
+    is_by_file = "uses" in runner_named(assignment.invocations["head"].plan.runner).capabilities
+    is_all_in_edits = bool(assignment.changed_edits.edits) and not assignment.everything_affected
+    return is_by_file and is_all_in_edits and len(assignment.reaching) >= MANY_FILES
 
 
 def _run(runs: ProjectRuns, files: tuple[str, ...]) -> None:

@@ -66,7 +66,7 @@ class Experiments:
         runs.together(
             [
                 partial(head_suite.run_suite, runs, instruments),
-                partial(new_tests_on_base.look_for_proofs, runs),
+                partial(new_tests_on_base.look_for_proofs, runs, instruments),
                 partial(old_tests_on_head.run_old_tests, runs, self._layouts["base"]),
             ]
         )

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import provediff
+from provediff.experiments import new_tests_on_base
 from tests.library import findings
 from tests.needs import need
 from tests.repos import Repo
@@ -114,6 +115,17 @@ def test_spared_files_keep_their_coverage(tmp_path):
 
     assert receipt.tests.reused == 2
     assert receipt.regions == shop.verify(probes=2, cache=False).regions
+
+
+def test_of_many_old_files_only_those_that_run_the_change_are_tried_on_base(tmp_path, monkeypatch):
+    monkeypatch.setattr(new_tests_on_base, "MANY_FILES", 2)
+    shop = Shop(tmp_path)
+    shop.edit("shop.js", "count * 3", "count * 4").commit()
+
+    receipt = shop.edit("shop.js", "count * 4", "count * 3").verify(base="HEAD", probes=1, cache=False)
+
+    assert [(proof.name, proof.verdict) for proof in receipt.proofs] == [("price", "proves-change")]
+    assert shop.log.read_text().split().count("tax") == 1
 
 
 def test_a_quick_run_spares_the_packages_that_the_last_edit_cannot_reach(tmp_path):
