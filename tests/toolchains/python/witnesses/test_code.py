@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from provediff.model.inputs import Observed, Term
 from provediff.model.project import Plan, Project
 from provediff.model.tree import MemoryTree
-from provediff.toolchains.python.injected.witness import terms
+from provediff.toolchains.python.injected.witness import errors, terms
 from provediff.toolchains.python.injected.witness.evaluating import Evaluation
 from provediff.toolchains.python.injected.witness.literals import literal
 from provediff.toolchains.python.injected.witness.rewriting import free_names
@@ -30,6 +30,15 @@ def site(example="tests/test_a.py", text="def test_a(): ...\n", runner="pytest",
     return Site(
         Project("", "python"), Plan(runner, 3, ""), MemoryTree({example: text, **(more or {})}), example
     )
+
+
+def test_an_item_that_a_result_no_longer_has_is_no_crash_of_the_project(monkeypatch):
+    monkeypatch.setattr(errors, "is_project_file", lambda file: False)
+    with pytest.raises(IndexError) as raised:
+        Evaluation().run(0, terms.term("item", "", terms.plain([]), terms.scalar(1)))
+
+    monkeypatch.setattr(errors, "own_name", lambda kind: kind.__name__)
+    assert errors.observed_error(raised.value)[:2] == ["refusal", "IndexError"]
 
 
 def copying(value):

@@ -35,6 +35,8 @@ def observed_error(error: BaseException) -> list[Any]:
         message = ""
     if is_lack or (type(error) is TypeError and not own and _WRONG_CALL.search(message)):
         sort = "lack"
+    elif isinstance(error, LookupError) and not own:  # a result that has fewer items did not crash
+        sort = "refusal"
     else:
         sort = (
             "refusal"
