@@ -167,3 +167,27 @@ def test_a_warm_jest_gives_up_once_a_test_has_left_a_server_behind(tmp_path):
                 run("jest", tmp_path, files, selection=selection, warm=warm).outputs[-1].exit_code
             )
     assert exit_codes == [0, 0, 0, None]
+
+
+@pytest.mark.parametrize("runner", ["jest", "vitest"])
+def test_a_projects_own_coverage_gives_way_to_ours_if_it_has_no_threshold(runner, tmp_path):
+    tests = {MAIN: 'it("weighs", () => same(require("../src/scale").grams, 1));'}
+    files = project_files(runner, tests, f"{runner} --coverage") | {"src/scale.js": "exports.grams = 1;\n"}
+    ran = run(runner, tmp_path, files, watch={"src/scale.js": ((1, 1),)})
+    assert (ran.exit_code, ran.report.coverage.files) == (0, {"src/scale.js"}), ran.printed
+
+
+def test_vitest_runs_no_test_of_an_installed_package_even_if_its_settings_would(tmp_path):
+    files = project_files("vitest", {MAIN: 'it("idles", () => {});'})
+    files["vitest.config.mjs"] = (
+        'export default { test: { include: ["**/{main,own}.test.js"], exclude: [] } };'
+    )
+
+    def with_a_package(checkout):
+        environment = environment_for("vitest")(checkout)
+        (checkout / "node_modules/scale").mkdir()
+        (checkout / "node_modules/scale/own.test.js").write_text("throw new Error();")
+        return environment
+
+    ran = run_project("vitest", tmp_path, files, with_a_package)
+    assert (ran.outcomes, ran.report.load_errors) == ({TestId(MAIN, "idles"): "pass"}, ()), ran.printed

@@ -22,7 +22,13 @@ function fullName(titles) {
   return wellFormed(titles.join(SEPARATOR));
 }
 
+// A project that uses Plug'n'Play has no `node_modules` of its own, so its settings need not leave ours out.
+function isOfAPackage(file) {
+  return !request.tracksPackages && slashed(file).includes("/node_modules/", request.checkout.length);
+}
+
 function wantsFile(file) {
+  if (isOfAPackage(file)) return false;
   return selection ? slashed(file) in selection : !spared.has(slashed(file));
 }
 

@@ -77,7 +77,8 @@ class Jest(JavaScriptRunner):
         return call.program == self.name and not checks_types(request)
 
     def arguments(self, request: RunRequest, call: Invocation) -> list[str]:
-        switches = _SWITCHES | (_COVERAGE if request.selection else set())
+        keeps_coverage = self.keeps_own_coverage(request, call)
+        switches = _SWITCHES | (set() if keeps_coverage else _COVERAGE)
         args = [
             *launch(request, call, _WRAPPERS.get(call.program, "")),
             *without_flags(call.args, switches, _VALUED, lists={"--reporters"}),
@@ -90,7 +91,9 @@ class Jest(JavaScriptRunner):
         if not has_own_framework and not flag_values(call.args, {"--testRunner"}):
             args.append(f"--testRunner={request.scratch}/jest_runner.cjs")
         if is_narrowed := request.selection or (request.tracing and request.tracing.spared):
-            args += [f"--filter={request.scratch}/jest_filter.cjs", "--coverage=false"]
+            args.append(f"--filter={request.scratch}/jest_filter.cjs")
+        if not keeps_coverage:
+            args.append("--coverage=false")
         if is_narrowed or {"--passWithNoTests", "--pass-with-no-tests"} & set(call.args):
             args.append("--passWithNoTests")
         return args

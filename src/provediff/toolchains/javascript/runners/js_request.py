@@ -75,6 +75,7 @@ def _describe(request: RunRequest) -> bytes:
     described = wanted(request, unnumbered=True) | {
         "setupFiles": [f"{request.checkout}/{path}" for path in request.plan.setup_files],
         "watch": measurable(request),  # relative to the checkout
+        "tracksPackages": any("node_modules/" in path for path in request.tree.paths),
         "spared": request.tracing and [f"{request.checkout}/{each.file}" for each in request.tracing.spared],
     }
     return json.dumps(described).encode()

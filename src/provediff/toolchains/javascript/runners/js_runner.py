@@ -54,6 +54,8 @@ _NARROWS = re.compile(
 )
 _EXCLUSIONS = re.compile(r'"\w*([eE]xclude|[iI]gnore|[cC]overage)\w*" : (\[[^\]]*\]|\{[^}]*\})|"![^"]*"')
 _SHARED_SETTINGS = re.compile(r"(config|shared|base|preset|alias)[^/]*$")
+# Settings that are merged with others may have one that we cannot see.
+_THRESHOLD = re.compile(r"[tT]hreshold|\b(lines|functions|branches|statements|100)\b|mergeConfig|\.\.\.\w")
 _PLAIN_GLOB = re.compile(r"[\w./@{},\[\]-]*[*?][\w./@{},\[\]*?-]*")
 
 
@@ -144,6 +146,12 @@ class JavaScriptRunner(Runner):
     def can_stay_warm(self, request: RunRequest, call: Invocation) -> bool:
         """Says whether `warm_file` can carry out this call."""
         return bool(self.warm_file)
+
+    def keeps_own_coverage(self, request: RunRequest, call: Invocation) -> bool:
+        """Says whether the project's coverage must be measured. It is slow, and keeps ours from working."""
+        if request.selection:
+            return False
+        return bool(_THRESHOLD.search(self._all_settings(request.project, request.tree, [call])))
 
     def with_added(self, call: Invocation, added: Sequence[str]) -> Invocation:
         """Returns the invocation with the arguments from provediff's settings added."""

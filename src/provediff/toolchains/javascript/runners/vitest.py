@@ -82,7 +82,8 @@ class Vitest(JavaScriptRunner):
         return [path for path in scripts if b"import.meta.vitest" in (tree.read(path) or b"")]
 
     def arguments(self, request: RunRequest, call: Invocation) -> list[str]:
-        args = without_flags(call.args, _SWITCHES | (_COVERAGE if request.selection else set()), _VALUED)
+        keeps_coverage = self.keeps_own_coverage(request, call)
+        args = without_flags(call.args, _SWITCHES | (set() if keeps_coverage else _COVERAGE), _VALUED)
         for at, (word, before) in enumerate(zip(args, ["", *args], strict=False)):
             if word in _MODES and before not in _TAKE_A_NAME:
                 del args[at]
@@ -95,7 +96,7 @@ class Vitest(JavaScriptRunner):
             f"--reporter={_reporter(request)}",
             "--no-cache",
             "--allowOnly",  # otherwise the outcome of a focused test depends on the variable CI
-            *(["--coverage.enabled=false"] if request.selection else []),
+            *([] if keeps_coverage else ["--coverage.enabled=false"]),
         ]
 
 
