@@ -85,11 +85,11 @@ class Checkout:
         with disk_errors_explained():
             self._is_consistent = False
             self._make_folders()
-            changed = self._tracked.update(tree, self._untracked.spared_folders)
+            changed, untracked = self._tracked.update(tree, self._untracked.spared_folders)
             self._tree, self._is_consistent = tree, True
             if any(path.endswith(".gitignore") for path in changed):
                 self._untracked.forget_rules()
-            self._untracked.clean(self._tracked.untracked_after_update())
+            self._untracked.clean(untracked)
         return bool(changed)
 
     def rewritten(self, paths: Collection[str]) -> set[str]:
@@ -109,10 +109,11 @@ class Checkout:
                 for beside in children(self.path.parent):
                     if beside.name != self.path.name:
                         remove(beside.path)
-                self._tracked.update(self._tree, frozenset())
+                untracked = self._tracked.update(self._tree, frozenset()).untracked
             else:
                 self._rebuild()
-            self._untracked.keep_only(self._tracked.untracked(), keeps)
+                untracked = self._tracked.untracked()
+            self._untracked.keep_only(untracked, keeps)
             self._make_git_dir(repository, tags)
         self._is_consistent = True
 

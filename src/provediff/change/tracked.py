@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Collection, Set
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -20,6 +21,13 @@ Signature = tuple[int, int, int, int, int]  # mtime first
 Record = tuple[str, Signature]  # what we wrote, and how the file looked then
 
 
+class Update(NamedTuple):
+    """What bringing a checkout up to date did, and what it left."""
+
+    changed: list[str]  # written or deleted
+    untracked: list[str]
+
+
 class TrackedFiles:
     """A record of the tracked files in a checkout, by which it is brought up to date.
 
@@ -31,7 +39,6 @@ class TrackedFiles:
         self._records: dict[str, Record] = {}
         self._latest: dict[str, int] = {}  # the latest whole second that a path had before its present one
         self._folders: set[str] = set()
-        self._others: list[str] | None = None  # what `update` saw beside the files, if that still holds
 
     def load(self, file: Path) -> bool:
         """Reads a saved record, and says whether that worked.
@@ -70,10 +77,6 @@ class TrackedFiles:
         """Lists the untracked paths. A folder with no tracked file is named without its content."""
         return self._survey(self._records.keys(), look=False)[1]
 
-    def untracked_after_update(self) -> list[str]:
-        """Does what `untracked` does, right after an `update`, mostly without a second look."""
-        return self.untracked() if self._others is None else self._others
-
     def rewritten(self, tree: GitTree, paths: Collection[str]) -> set[str]:
         """Picks the paths whose files no longer hold what the tree has."""
 
@@ -85,8 +88,8 @@ class TrackedFiles:
 
         return {path for path in paths if path in self._records and not is_intact(path)}
 
-    def update(self, tree: GitTree, spared_folders: Set[str]) -> list[str]:
-        """Makes the files match a tree, and returns the paths that it wrote or deleted."""
+    def update(self, tree: GitTree, spared_folders: Set[str]) -> Update:
+        """Makes the files match a tree."""
         found, others = self._survey(self._records.keys())
         dropped = [path for path in self._records if path not in tree.files]
         stale = []
@@ -113,12 +116,12 @@ class TrackedFiles:
             for folder in sorted(before - self._folders - spared_folders):
                 if all(is_folder(f"{self._top}/{name}") for name in [folder, *parents(folder)]):
                     remove(f"{self._top}/{folder}")
-        # A file that is missing may have had something else in its folder's place.
-        self._others = None if dropped or not found.keys() >= set(stale) else others
         ready: set[str] = set()
         for path in stale:
             self._write(tree, path, ready)
-        return dropped + stale
+        # A file that was missing may have had something else in its folder's place.
+        needs_another_look = dropped or not found.keys() >= set(stale)
+        return Update(dropped + stale, self.untracked() if needs_another_look else others)
 
     def _survey(self, paths: Set[str], look: bool = True) -> tuple[dict[str, Signature], list[str]]:
         """The tracked files that are there, and all else. It follows no link."""

@@ -160,9 +160,8 @@ class ProjectExecutor:
     def _unwatched(self) -> tuple[Statement, ...]:
         """A command of the user's may check the source's form, or build it in ways of its own."""
         runner = runner_named(self._assignment.invocations["head"].plan.runner)
-        edits = self._assignment.changed_edits.edits
         is_due = runner.ecosystem and "coverage" not in runner.capabilities
-        return tuple(statement for edit in edits for statement in edit.statements) if is_due else ()
+        return self._assignment.changed_edits.statements() if is_due else ()
 
     def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
         if attempt.exit_code is None and job.is_late():

@@ -1,22 +1,30 @@
 """Keeps what one verification can tell the next: an agent's next turn asks the same of the same old code."""
 
 import hashlib
+import time
 from collections.abc import Set
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
 from provediff.execution.carried_files import carried_state
 from provediff.execution.sides import Sides
-from provediff.host.memo import recall, remember
+from provediff.host.memo import LIFETIME_SECONDS, recall, remember
 from provediff.model.assignment import Assignment
 from provediff.model.options import Options
 from provediff.model.scenario import Run, Scenario
 from provediff.model.tool_needs import InstallLayout
 from provediff.toolchains import all_conventions
 
-_T = TypeVar("_T")
+
+class _Dated(Protocol):
+    @property
+    def since(self) -> float:
+        """When the oldest result in it was seen, on the wall clock."""
+
+
+_Kept = TypeVar("_Kept", bound=_Dated)
 
 
 class RunCache:
@@ -60,9 +68,10 @@ class RunCache:
             self._footprints_key(assignment), footprints, self._installs, all_conventions().install_layout
         )
 
-    def kept(self, assignment: Assignment, kind: type[_T]) -> _T | None:
-        """Gives what `keep` was last given, unless the machine or the way of testing has changed since."""
-        return recall(self._footprints_key(assignment), kind)
+    def kept(self, assignment: Assignment, kind: type[_Kept]) -> _Kept | None:
+        """Gives what `keep` was last given, unless it is too old or the way of testing has changed."""
+        memory = recall(self._footprints_key(assignment), kind)
+        return memory if memory and time.time() - memory.since < LIFETIME_SECONDS else None
 
     def _footprints_key(self, assignment: Assignment) -> object:
         invocation = assignment.invocations["head"]

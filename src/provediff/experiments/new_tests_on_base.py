@@ -64,7 +64,7 @@ def _old_test_files(runs: ProjectRuns) -> Sequence[str]:
         return files
     ran = {test.file for test in suite.results.by_test if suite.results.covers(test)}
     if suite.results.run.coverage and _can_wait_for_coverage(assignment):
-        statements = (each for edit in assignment.changed_edits.edits for each in edit.statements)
+        statements = assignment.changed_edits.statements()
         ran = {test.file for test in read_reach(assignment, suite.results).tests(statements)}
     return [file for file in dict.fromkeys((*files, *assignment.possible_tests)) if file in ran]
 

@@ -77,6 +77,8 @@ def not_checked(evidence: Evidence) -> Iterator[str]:
                 yield f"Tests{place} that the change cannot affect."
             if suite.canary == "absent" and suite.status == "finished":
                 yield f"Whether {project.runner} reports failures truly{place}: no canary could be planted."
+    for folder in evidence.benchmarks:
+        yield f"The tests in {folder}, a folder of benchmarks that the change does not touch."
 
 
 def _out_of_time(

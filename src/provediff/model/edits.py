@@ -103,10 +103,13 @@ class Edits(Struct, frozen=True):
     # Empty if that might not bring back base's behaviour.
     commented_out: dict[str, tuple[Patch, ...] | None] = {}
 
+    def statements(self) -> tuple[Statement, ...]:
+        """Lists the statements of all edits."""
+        return tuple(statement for edit in self.edits for statement in edit.statements)
+
     def spans(self) -> dict[str, tuple[tuple[int, int], ...]]:
         """Lists the first and last line of each statement, by file."""
         found: dict[str, list[tuple[int, int]]] = {}
-        for edit in self.edits:
-            for statement in edit.statements:
-                found.setdefault(statement.file, []).append((statement.line, statement.end_line))
+        for statement in self.statements():
+            found.setdefault(statement.file, []).append((statement.line, statement.end_line))
         return {file: tuple(sorted(lines)) for file, lines in found.items()}

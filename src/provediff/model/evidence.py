@@ -209,4 +209,5 @@ class Evidence(Struct, frozen=True):
     probes: ProbeCounts = ProbeCounts(0, 0, 0, 0)
     untestable: tuple[str, ...] = ()  # changed tests that no runner was found for
     outside_root: tuple[str, ...] = ()  # changed files that `root` leaves out
+    benchmarks: tuple[str, ...] = ()  # projects that use the changed code, but only measure it
     claims_refactor: bool = False  # its author says that it keeps behaviour

@@ -135,6 +135,7 @@ class _Planner:
                 f for f in comparison.tests.head_files if is_checked(f) and not self._testers_of([f])
             ),
             outside_root=tuple(file.path for file in self._change.files if not is_checked(file.path)),
+            benchmarks=tuple(self._survey.benchmarks_of(order) if changed_code else ()),
         )
         return Work(evidence, self._layouts, assignments)
 

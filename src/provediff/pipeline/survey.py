@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -72,6 +72,14 @@ class Survey:
         for used in found:
             found.extend(each for each in users if used.root in each.depends_on and each not in found)
         return found
+
+    def benchmarks_of(self, projects: Collection[Project]) -> list[str]:
+        """Lists the folders of the benchmarks that use one of these projects, and are not among them."""
+        roots = {project.root for project in projects}
+        others = (each for each in self.projects if each.root not in roots and _BENCHMARKS.search(each.root))
+        return [
+            each.root for each in others if roots.intersection(each.depends_on) and self.invocations(each)
+        ]
 
     def members(self, project: Project) -> list[Project]:
         """Lists the projects of the workspace whose top is this project."""

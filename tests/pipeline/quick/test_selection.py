@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from provediff.judge.suite import not_checked
 from tests.pipeline.quick.planned import plan, selected
 
 TEST = "def test_it():\n    assert 1\n"
@@ -147,3 +148,5 @@ def test_a_project_of_benchmarks_runs_only_when_it_is_edited(edited, roots):
         files |= {f"{name}/a.js": "export const a = 1;\n", f"{name}/a.test.js": JS_TEST}
     work = plan(files, {edited: "export const a = 2;\n"}, quick=False)
     assert [each.project.root for each in work.assignments] == roots
+    is_named = any("a folder of benchmarks" in gap for gap in not_checked(work.evidence))
+    assert is_named == ("benchmarks" not in roots)

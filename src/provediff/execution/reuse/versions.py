@@ -7,6 +7,8 @@ from zlib import compress, decompress
 from provediff.change.store import LINK, Entry
 from provediff.change.trees import Content, GitTree
 
+MOST_CHANGED_FILES = 200  # beyond this few tests would be spared, and comparing is slow
+
 
 def versions_of(files: Mapping[str, Content]) -> dict[str, str]:
     """Gives each file a text that changes with its mode or content."""

@@ -33,7 +33,7 @@ def question_proofs(assignment: Assignment, evidence: ProjectEvidence) -> Inquir
 def _beyond_a_trap(assignment: Assignment, evidence: ProjectEvidence) -> set[TestId]:
     """Gives the tests that run the changed code, and those that expect an error, which a trap would give."""
     reach = evidence.probes.reach
-    statements = [statement for edit in assignment.changed_edits.edits for statement in edit.statements]
+    statements = assignment.changed_edits.statements()
     hits = {test for statement in statements for test in reach.hits(statement) or ()}
     reaching = reach.tests(statements)
     return hits | {

@@ -9,14 +9,12 @@ from provediff.analysis.layout import Layout
 from provediff.change.trees import GitTree
 from provediff.execution.reuse.by_file.memory import FileMemory, GreenFile
 from provediff.execution.reuse.kept_coverage import Watch
-from provediff.execution.reuse.versions import differing, mode_of, unpacked, versions_of
+from provediff.execution.reuse.versions import MOST_CHANGED_FILES, differing, mode_of, unpacked, versions_of
 from provediff.model.change import Side
 from provediff.model.run import UNKNOWN_USE, Use
 from provediff.model.tree import suffix_of
 from provediff.toolchains import language_of
 from provediff.toolkit.units import Units
-
-_MOST_FILES = 200  # beyond this few tests would be spared, and comparing is slow
 
 
 class Holding:
@@ -30,11 +28,11 @@ class Holding:
         self.changed = differing(memory.versions, self.versions)
         self.measured = memory.coverage.still_holding(watch, self.changed)
         self._touched = self.changed | (watch.keys() - self.measured)  # tests that run these must run again
-        self.green = memory.files()
+        self.green = memory.green.by_path()
 
     def files(self, trusts_imports: bool) -> dict[str, GreenFile]:
         """Gives the files that hold. One without a footprint can only if the import graph is trusted."""
-        if len(self.changed) > _MOST_FILES or not all(map(self._can_be_followed, self.changed)):
+        if len(self.changed) > MOST_CHANGED_FILES or not all(map(self._can_be_followed, self.changed)):
             return {}
         holding = {path: each for path, each in self.green.items() if each.uses and self._is_idle(each.uses)}
         if holding:
@@ -81,8 +79,8 @@ class Holding:
         if affected.untraceable:
             return self.green.keys()
         reached = affected.tests(self.green) | affected.files
-        for layout in set(self._layouts.values()) if affected.live else ():
-            reached |= layout.reaching([path for path in affected.live if path in layout.tree.paths])
+        if affected.live and (base := self._layouts["base"]) is not self._layouts["head"]:
+            reached |= base.reaching([path for path in affected.live if path in base.tree.paths])
         unknown = self.green.keys() - self._layouts["head"].test_files()
         return reached | (unknown if affected.live else set())
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from provediff.change.trees import GitTree
 from provediff.execution.attempt import Attempt, Job
 from provediff.execution.reuse.by_file.holding import Holding
-from provediff.execution.reuse.by_file.memory import FileMemory, GreenFile
+from provediff.execution.reuse.by_file.memory import FileMemory, GreenFile, GreenFiles
 from provediff.execution.reuse.kept_coverage import KeptCoverage
 from provediff.execution.reuse.versions import packed, versions_of
 from provediff.model.run import Coverage, TestResult
@@ -39,9 +39,8 @@ def memory_after(
     if holding and kept:
         since, coverage = holding.memory.since, _coverage(coverage, holding, kept.values())
     sources = packed(loaded, tree, *((holding.memory.sources, holding.changed) if holding else ({}, set())))
-    return FileMemory(since, versions_of(tree.files), sources, KeptCoverage.of(coverage, job.watch)).holding(
-        files
-    )
+    versions = holding.versions if holding else versions_of(tree.files)
+    return FileMemory(since, versions, sources, KeptCoverage.of(coverage, job.watch), GreenFiles.of(files))
 
 
 def _green_files(job: Job, attempt: Attempt, tree: GitTree) -> dict[str, GreenFile]:

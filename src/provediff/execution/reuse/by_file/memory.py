@@ -23,25 +23,15 @@ class _StoredFile(Struct, frozen=True, array_like=True):
     uses: tuple[int, ...]
 
 
-class FileMemory(Struct, frozen=True):
-    """A suite's green files on one tree."""
+class GreenFiles(Struct, frozen=True):
+    """Green files in the form in which they are stored."""
 
-    since: float  # when the oldest result was seen, on the wall clock
-    versions: dict[str, str]  # of all files
-    sources: dict[str, bytes]  # the loaded files, packed
-    coverage: KeptCoverage
-    uses: tuple[Use, ...] = ()  # each once, since most files use the same modules in the same way
-    stored: dict[str, _StoredFile] = {}
+    uses: tuple[Use, ...]  # each once, since most files use the same modules in the same way
+    stored: dict[str, _StoredFile]
 
-    def files(self) -> dict[str, GreenFile]:
-        """Gives the green files by path."""
-        return {
-            path: GreenFile(each.results, each.overhead, tuple(self.uses[at] for at in each.uses))
-            for path, each in self.stored.items()
-        }
-
-    def holding(self, files: Mapping[str, GreenFile]) -> "FileMemory":
-        """Gives the memory with these files in place of its own."""
+    @classmethod
+    def of(cls, files: Mapping[str, GreenFile]) -> "GreenFiles":
+        """Packs the files."""
         numbers: dict[Use, int] = {}
         stored = {
             path: _StoredFile(
@@ -51,4 +41,21 @@ class FileMemory(Struct, frozen=True):
             )
             for path, each in files.items()
         }
-        return FileMemory(self.since, self.versions, self.sources, self.coverage, tuple(numbers), stored)
+        return cls(tuple(numbers), stored)
+
+    def by_path(self) -> dict[str, GreenFile]:
+        """Unpacks the files."""
+        return {
+            path: GreenFile(each.results, each.overhead, tuple(self.uses[at] for at in each.uses))
+            for path, each in self.stored.items()
+        }
+
+
+class FileMemory(Struct, frozen=True):
+    """A suite's green files on one tree."""
+
+    since: float  # when the oldest result was seen, on the wall clock
+    versions: dict[str, str]  # of all files
+    sources: dict[str, bytes]  # the loaded files, packed
+    coverage: KeptCoverage
+    green: GreenFiles

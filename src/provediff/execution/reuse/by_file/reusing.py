@@ -1,6 +1,5 @@
 """Starts a wide run without the test files that nothing has happened to since they were green."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping, Set
 
 from msgspec.structs import replace
@@ -12,7 +11,6 @@ from provediff.execution.reuse.by_file.holding import Holding
 from provediff.execution.reuse.by_file.learning import completed, memory_after
 from provediff.execution.reuse.by_file.memory import FileMemory, GreenFile
 from provediff.execution.run_cache import RunCache
-from provediff.host.memo import LIFETIME_SECONDS
 from provediff.model.assignment import Assignment
 from provediff.model.change import Side
 from provediff.model.run import Report, Selection, TestId, Tracing
@@ -24,8 +22,7 @@ class ReuseByFile:
 
     def __init__(self, assignment: Assignment, layouts: Mapping[Side, Layout], cache: RunCache) -> None:
         self._assignment, self._layouts, self._cache = assignment, layouts, cache
-        memory = cache.kept(assignment, FileMemory)
-        self._memory = memory if memory and time.time() - memory.since < LIFETIME_SECONDS else None
+        self._memory = cache.kept(assignment, FileMemory)
 
     def carry_out(self, job: Job, tree: GitTree, start: Callable[[Job], Attempt], is_suite: bool) -> Attempt:
         """Starts what is left of the job, if anything is."""
@@ -45,7 +42,7 @@ class ReuseByFile:
 
     def remembers_passing(self, tests: Set[TestId]) -> bool:
         """Says whether any of these tests could be spared."""
-        return bool(self._memory and any(test.file in self._memory.stored for test in tests))
+        return bool(self._memory and any(test.file in self._memory.green.stored for test in tests))
 
     def _holding(self, job: Job, tree: GitTree) -> Holding | None:
         is_head = job.code == "head" and not job.overlay.borrowed

@@ -8,14 +8,12 @@ from provediff.analysis.affected import Affected
 from provediff.analysis.layout import Layout
 from provediff.change.trees import GitTree
 from provediff.execution.reuse.by_test.memory import Memory
-from provediff.execution.reuse.versions import differing, mode_of, unpacked, versions_of
+from provediff.execution.reuse.versions import MOST_CHANGED_FILES, differing, mode_of, unpacked, versions_of
 from provediff.model.change import Side
 from provediff.model.run import Place
 from provediff.model.steps import LISTING, READ
 from provediff.toolchains import language_of
 from provediff.toolkit.units import Unit, Units
-
-_MOST_FILES = 200  # beyond this few tests would be spared, and comparing is slow
 
 
 class Changes:
@@ -34,7 +32,7 @@ class Changes:
         self.is_private = cache(self._is_private)
         self._read = {step.file for step in memory.steps if step.line == READ}
         self._unseen: list[str] = []  # neither loaded nor read
-        is_followed = len(self.files) <= _MOST_FILES and all(map(self._follow, sorted(self.files)))
+        is_followed = len(self.files) <= MOST_CHANGED_FILES and all(map(self._follow, sorted(self.files)))
         self.reach_all = not is_followed or bool(self._unseen and Affected(self._unseen, layouts).live)
 
     def moved(self, step: Place) -> Place | None:

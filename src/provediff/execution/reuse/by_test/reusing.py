@@ -1,7 +1,6 @@
 """Starts a wide run with the tests spared whose footprints have not changed."""
 
 import threading
-import time
 from collections.abc import Callable, Mapping, Set
 
 from msgspec.structs import replace
@@ -14,7 +13,6 @@ from provediff.execution.reuse.by_test.learning import completed, memory_after
 from provediff.execution.reuse.by_test.memory import Memory
 from provediff.execution.reuse.by_test.sparing import Sparing
 from provediff.execution.run_cache import RunCache
-from provediff.host.memo import LIFETIME_SECONDS
 from provediff.model.assignment import Assignment
 from provediff.model.change import Side
 from provediff.model.run import TestId, Tracing
@@ -28,8 +26,7 @@ class ReuseByTest:
     def __init__(self, assignment: Assignment, layouts: Mapping[Side, Layout], cache: RunCache) -> None:
         self._assignment, self._layouts, self._cache = assignment, layouts, cache
         self._thinking = threading.Lock()
-        memory = cache.kept(assignment, Memory)
-        self._memory = memory if memory and time.time() - memory.since < LIFETIME_SECONDS else None
+        self._memory = cache.kept(assignment, Memory)
 
     def carry_out(self, job: Job, tree: GitTree, start: Callable[[Job], Attempt], is_suite: bool) -> Attempt:
         """Starts the job, and again with fewer tests spared for as long as that is in doubt."""

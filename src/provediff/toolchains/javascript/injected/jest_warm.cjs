@@ -1,16 +1,14 @@
-// One Jest that carries out many commands, each test file in a new context. `Runner.warm` gives the protocol.
+// One Jest that carries out many commands, each test file in a new context.
 "use strict";
 
-const { readFileSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { dirname, join } = require("node:path");
-const { createInterface } = require("node:readline");
+const { serve } = require("./warm_jobs.cjs");
 
 const INSTALLED = /[\\/]node_modules[\\/]/;
 const WORKERS = /^(--maxWorkers|--max-workers|-w)(=|$)/;
 const PIPES = /Pipe|TTY|FSReq|Immediate|CloseReq/;
 const [STEP, PATIENCE] = [10, 300]; // milliseconds
-const write = process.stdout.write.bind(process.stdout);
 
 const manifest = createRequire(join(process.cwd(), "package.json")).resolve("jest/package.json");
 const jest = createRequire(manifest)("jest");
@@ -45,26 +43,13 @@ async function exitCodeOf(run) {
   return process.exitCode;
 }
 
-async function carryOut({ argv, cwd, variables }) {
-  process.chdir(cwd); // the folder may have been made anew
-  const start = argv.findIndex((word) => word.endsWith("/launch.cjs"));
-  const layout = JSON.parse(readFileSync(join(dirname(argv[start]), "layout.json"), "utf8"));
+async function carryOut({ args, layout, variables }) {
   // Babel keeps the settings that it has read.
   if ((settings ??= layout.settings) !== layout.settings || (await hasLeftovers())) return "cold";
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, { NODE_ENV: "test", ...variables, PROVEDIFF_RUNNER_PACKAGE: dirname(manifest) });
   forgetOwnModules();
-  return exitCodeOf(() => jest.run(inThisProcess(argv.slice(start + 2))));
+  return exitCodeOf(() => jest.run(inThisProcess(args)));
 }
 
-(async () => {
-  for await (const line of createInterface({ input: process.stdin })) {
-    const job = JSON.parse(line);
-    const answer = await carryOut(job).catch((error) => {
-      console.error(error);
-      return "cold";
-    });
-    write(`\n${job.token} ${answer}\n`);
-  }
-  process.exit(0);
-})();
+serve(carryOut);

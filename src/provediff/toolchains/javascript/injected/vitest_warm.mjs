@@ -1,15 +1,14 @@
-// One Vitest that carries out many commands, in new workers each time. `Runner.warm` gives the protocol.
+// One Vitest that carries out many commands, in new workers each time.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
+import { serve } from "./warm_jobs.cjs";
 
 const load = createRequire(join(process.cwd(), "package.json"));
 const KNOWN_MAJORS = [3, 4, 5];
 const POOLS = ["forks", "threads", "vmForks", "vmThreads"];
 const OWN_VARIABLES = { ...process.env };
-const write = process.stdout.write.bind(process.stdout);
 
 async function importVitest() {
   const manifest = load.resolve("vitest/package.json");
@@ -84,12 +83,7 @@ const loading = importVitest();
 loading.catch(() => {}); // the first job hears of it
 let current;
 
-async function carryOut({ argv, cwd, variables, token }) {
-  process.chdir(cwd); // the folder may have been made anew
-  const start = argv.findIndex((word) => word.endsWith("/launch.cjs"));
-  const scratch = dirname(argv[start]);
-  const args = argv.slice(start + 2);
-  const { paths, settings } = JSON.parse(readFileSync(join(scratch, "layout.json"), "utf8"));
+async function carryOut({ launcher, args, layout: { paths, settings }, variables, token }) {
   // Vite keeps some of what it read for as long as the process lives.
   if (current && current.settings !== settings) throw new Error("The settings changed");
   // With other files, imports and patterns may resolve differently.
@@ -98,20 +92,12 @@ async function carryOut({ argv, cwd, variables, token }) {
     await current?.instance.vitest.close();
     current = { key, settings, instance: await new Instance().open(await loading, args) };
   }
-  const ours = dirname(load.resolve(argv[start]));
+  const ours = dirname(load.resolve(launcher));
   for (const file of Object.keys(load.cache)) if (dirname(file) === ours) delete load.cache[file];
-  const { default: Reporter } = await import(`${pathToFileURL(join(scratch, "vitest_reporter.mjs"))}?${token}`);
+  const { default: Reporter } = await import(`${pathToFileURL(join(dirname(launcher), "vitest_reporter.mjs"))}?${token}`);
   // Only workers get the job's own variables: what carries those is ended after the job.
   const added = Object.entries(variables).filter(([name]) => !(name in OWN_VARIABLES));
   return current.instance.run(new Reporter(), Object.fromEntries(added));
 }
 
-for await (const line of createInterface({ input: process.stdin })) {
-  const job = JSON.parse(line);
-  const answer = await carryOut(job).catch((error) => {
-    console.error(error);
-    return "cold";
-  });
-  write(`\n${job.token} ${answer}\n`);
-}
-process.exit(0);
+await serve(carryOut);

@@ -7,6 +7,7 @@ import re
 from provediff.model.run import RunRequest
 from provediff.model.tree import read_text
 from provediff.toolchains.javascript import TOOLCHAIN
+from provediff.toolchains.javascript.source.units import may_be_inlined
 from provediff.toolkit.runners.wanted import wanted
 
 _SHARED_FILES = ("canary.cjs", "errors.cjs", "events.cjs", "launch.cjs", "request.cjs", "watch.cjs")
@@ -18,9 +19,6 @@ _WATCH_FILES = (
     "watched_scripts.cjs",
 )
 _SCRIPT = re.compile(r"(?<!\.d)\.[cm]?[jt]sx?$")
-# A compiler writes its values in where they are used, so the file need never load.
-_INLINED = re.compile(r"\bconst\s+enum\b")
-
 _READ_ONCE = re.compile(
     r"(^|/)(package\.json|[jt]sconfig[^/]*\.json|\.env[^/]*|\.babelrc|[^/]*\.config\.\w+)$"
 )
@@ -30,7 +28,7 @@ def measurable(request: RunRequest) -> dict[str, tuple[tuple[int, int], ...]]:
     return {
         file: spans
         for file, spans in request.watch.items()
-        if _SCRIPT.search(file) and not _INLINED.search(read_text(request.tree, file))
+        if _SCRIPT.search(file) and not may_be_inlined(read_text(request.tree, file))
     }
 
 

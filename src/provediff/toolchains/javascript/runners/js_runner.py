@@ -37,6 +37,7 @@ from provediff.toolkit.runners.event_report import read_report
 from provediff.toolkit.runners.flags import flag_values
 
 PRELOAD_FLAGS = ("--require", "-r", "--import")
+_WARM_JOBS = "warm_jobs.cjs"
 _COVERAGE_FILES = (
     *(f".nycrc{suffix}" for suffix in ("", ".json", ".yml", ".yaml")),
     *(f"nyc.config{suffix}" for suffix in (".js", ".cjs", ".mjs")),
@@ -54,8 +55,10 @@ _NARROWS = re.compile(
 )
 _EXCLUSIONS = re.compile(r'"\w*([eE]xclude|[iI]gnore|[cC]overage)\w*" : (\[[^\]]*\]|\{[^}]*\})|"![^"]*"')
 _SHARED_SETTINGS = re.compile(r"(config|shared|base|preset|alias)[^/]*$")
-# Settings that are merged with others may have one that we cannot see.
-_THRESHOLD = re.compile(r"[tT]hreshold|\b(lines|functions|branches|statements|100)\b|mergeConfig|\.\.\.\w")
+# Wider than `coverage_gate`, since settings that are merged with others may hold one that we cannot see.
+_MAY_HOLD_THRESHOLD = re.compile(
+    r"[tT]hreshold|\b(lines|functions|branches|statements|100)\b|mergeConfig|\.\.\.\w"
+)
 _PLAIN_GLOB = re.compile(r"[\w./@{},\[\]-]*[*?][\w./@{},\[\]*?-]*")
 
 
@@ -140,7 +143,7 @@ class JavaScriptRunner(Runner):
         if others or json.loads(request.plan.options["shell-globs"]) or not self.can_stay_warm(request, call):
             return None
         node, host = request.environment.tools.get("node", "node"), f"{request.cache}/{self.warm_file}"
-        files = {host: TOOLCHAIN.injected(self.warm_file)}
+        files = {f"{request.cache}/{name}": TOOLCHAIN.injected(name) for name in (self.warm_file, _WARM_JOBS)}
         return Command((node, *call.node_args, host), request.folder, files=files)
 
     def can_stay_warm(self, request: RunRequest, call: Invocation) -> bool:
@@ -151,7 +154,7 @@ class JavaScriptRunner(Runner):
         """Says whether the project's coverage must be measured. It is slow, and keeps ours from working."""
         if request.selection:
             return False
-        return bool(_THRESHOLD.search(self._all_settings(request.project, request.tree, [call])))
+        return bool(_MAY_HOLD_THRESHOLD.search(self._all_settings(request.project, request.tree, [call])))
 
     def with_added(self, call: Invocation, added: Sequence[str]) -> Invocation:
         """Returns the invocation with the arguments from provediff's settings added."""

@@ -17,7 +17,12 @@ _NAMED_BY = {
 _LAST_NAME = re.compile(r"(?:[\w$]+\.)*([\w$#]+)")
 # Compilers move these out of a function, or follow them whether it runs or not.
 _HOISTED = re.compile(r"\bimport\s*[.(]|\b(?:vi|jest)\s*\.")
-_INLINED = re.compile(rb"\bconst\s+enum\b")
+_INLINED = re.compile(r"\bconst\s+enum\b")
+
+
+def may_be_inlined(script: str) -> bool:
+    """Says whether a compiler may write the file's values in where they are used, so that it never loads."""
+    return bool(_INLINED.search(script))
 
 
 def read_units(path: str, content: bytes, is_test_file: bool) -> Units | None:
@@ -26,7 +31,7 @@ def read_units(path: str, content: bytes, is_test_file: bool) -> Units | None:
         source = JavaScriptGrammar().parse(path, content)
     except UnreadableError:
         return None
-    return None if source.errors or _INLINED.search(content) else _ScriptUnits(source)
+    return None if source.errors or may_be_inlined(source.root.text) else _ScriptUnits(source)
 
 
 class _ScriptUnits(Units):
