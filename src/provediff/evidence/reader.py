@@ -200,6 +200,10 @@ class LogReader:
         by_id = {test.id: test for test in found}
         return tuple(by_id[test] for test in sorted(by_id))
 
+    def _count_reused_probes(self) -> int:
+        runs = [(run.scenario.probe.target, run) for run in self._log.runs("probe") if run.scenario.probe]
+        return len({target for target, _ in runs} - {target for target, run in runs if not run.is_reused})
+
     def _with_results(self, probes: ProbeEvidence, suite: HeadSuite) -> ProbeEvidence:
         requests = self._log.probe_requests()
         results = {
@@ -216,6 +220,7 @@ class LogReader:
             indifferent=indifferent,
             of_new_code=tuple(results[each.probe.target] for each in requests if each.probe.is_of_new_code),
             ran=tuple(results[each.probe.target].status for each in requests if each.is_granted),
+            reused=self._count_reused_probes(),
         )
         shown = probing.undoing_shown_by_base(probes, self._analysis, self.on_base(suite))
         return replace(probes, results={undo_of(0): shown, **results} if shown else results)

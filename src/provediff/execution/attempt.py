@@ -10,6 +10,7 @@ from provediff.execution.overlay import Overlay
 from provediff.model.assignment import Invocation
 from provediff.model.change import Side
 from provediff.model.edits import Statement
+from provediff.model.probes import ProbeTarget
 from provediff.model.run import LoadError, Place, Report, Selection, Tracing
 from provediff.model.scenario import EnvironmentFacts
 from provediff.model.tree import Tree
@@ -27,7 +28,11 @@ class Job(Struct, frozen=True, kw_only=True):
     defaults: Mapping[str, str] = {}  # variables that count only where nothing else sets them
     canary: bool = False
     watch: Mapping[str, tuple[tuple[int, int], ...]] = {}  # as in RunRequest
-    reporting: tuple[Statement, ...] = ()  # the same statements, if the runner cannot watch them
+    reporting: tuple[Statement, ...] = ()  # the same statements, if they can report themselves instead
+    switchable: tuple[
+        Statement, ...
+    ] = ()  # their breaks may share one build, which then stands for the overlay
+    switched_on: ProbeTarget | None = None  # the break that the overlay holds, if it is one of those
     tracing: Tracing | None = None
     fail_fast: bool = False
     warm: bool = False  # if it has to be repeated cold, it gets its time anew

@@ -1,18 +1,19 @@
 """Carries out the confined runs of the search for witnesses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
 from provediff.execution.attempt import Job, Machine
 from provediff.execution.evaluator import MailboxEvaluator
 from provediff.execution.overlay import Overlay
+from provediff.execution.reuse.probes import ProbeMemory
 from provediff.execution.sides import Sides
 from provediff.host.confinement import why_unconfined
 from provediff.host.mailbox import Mailbox
 from provediff.model.assignment import Assignment
 from provediff.model.errors import SetupError
-from provediff.model.search import ConfinedRun, Evaluator
+from provediff.model.search import ConfinedRun, Evaluator, SearchOutcome
 
 _RECORDING_SECONDS = 8  # from its first step on; what it has by then is enough
 _STARTING_SECONDS = 180  # with any build
@@ -21,7 +22,10 @@ _STARTING_SECONDS = 180  # with any build
 class ConfinedRuns:
     """Starts recorders and evaluators in one project's checkouts."""
 
-    def __init__(self, assignment: Assignment, machine: Machine, sides: Sides) -> None:
+    def __init__(
+        self, assignment: Assignment, machine: Machine, sides: Sides, memory: ProbeMemory | None = None
+    ) -> None:
+        self._memory = memory
         self._assignment = assignment
         self._machine = machine
         self._sides = sides
@@ -29,6 +33,12 @@ class ConfinedRuns:
     def why_not(self) -> str:
         """Says why nothing can be confined here. Empty if it can."""
         return why_unconfined()
+
+    def search(
+        self, question: object, test_files: Collection[str], make: Callable[[], SearchOutcome]
+    ) -> SearchOutcome:
+        """Makes a search that starts from these files' tests, unless an earlier answer to it still holds."""
+        return self._memory.search(question, test_files, make) if self._memory else make()
 
     def record(self, run: ConfinedRun) -> list[bytes]:
         """Carries out a run, and gives the recording of each of its processes."""

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from functools import partial
+from threading import Event
 from typing import TypeVar
 
 from provediff.execution.attempt import Attempt, Job, Machine
 from provediff.execution.description import Description
 from provediff.execution.overlay import Overlay, patched
 from provediff.execution.recovery import Attempts, Recovery
+from provediff.execution.reuse.probes import ProbeMemory
 from provediff.execution.reuse.reusing import Reuse
 from provediff.execution.run_cache import RunCache
 from provediff.execution.sides import Sides
@@ -35,14 +38,17 @@ class ProjectExecutor:
         cache: RunCache | None = None,
         confined: Confined | None = None,
         reuse: Reuse | None = None,
+        probes: ProbeMemory | None = None,
     ) -> None:
         self._reuse = reuse
+        self._probes = probes
         self.confined = confined
         self._assignment = assignment
         self._sides = sides
         self._machine = machine
         self._cache = cache
         self._limits = TimeLimits()
+        self._gave_way = Event()
 
     @property
     def may_overlap(self) -> bool:
@@ -53,28 +59,23 @@ class ProjectExecutor:
         """Carries out a scenario. Raises ContentionError, LateError and OutOfTimeError."""
         if self._cache and (earlier := self._cache.recall(scenario, self._assignment)):
             return earlier
-        description = Description(scenario, self._assignment, self._sides)
-        try:
-            run = description.of(self._attempts(scenario))
-        except SetupError as error:
-            run = description.of_failed_setup(error)
-        self._sides.check_the_time()
-        self._limits.learn(run)
-        if self._cache:
-            self._cache.remember(run, self._assignment)
-        return run
+        if self._probes:
+            return self._probes.run(scenario, self._overlay(scenario), partial(self._make, scenario))
+        return self._make(scenario)
 
     def together(self, jobs: Sequence[Callable[[], _T]]) -> list[_T]:
         """Calls the jobs side by side. An error in one, or an interrupt, stops the runs of all."""
         at_once = self._machine.most_at_once
         # One more than can run, so that a job which waits for a checkout holds up no other.
-        with ThreadPoolExecutor(at_once + 1 if at_once > 1 else 1) as pool:
+        with ExitStack() as afterwards, ThreadPoolExecutor(at_once + 1 if at_once > 1 else 1) as pool:
             try:
                 futures = [pool.submit(job) for job in jobs]
                 for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                     future.result()
             except LateError:
-                raise  # the others give way by themselves, once their installs and builds are done
+                self._gave_way.set()  # the others follow, once their installs and builds are done
+                afterwards.callback(self._gave_way.clear)
+                raise
             except BaseException:
                 self._sides.stopping.set()
                 pool.shutdown(cancel_futures=True)
@@ -86,6 +87,18 @@ class ProjectExecutor:
         """Lets only one run go on at a time from now on."""
         self._machine.take_turns()
         self._limits = TimeLimits()
+
+    def _make(self, scenario: Scenario) -> Run:
+        description = Description(scenario, self._assignment, self._sides)
+        try:
+            run = description.of(self._attempts(scenario))
+        except SetupError as error:
+            run = description.of_failed_setup(error)
+        self._sides.check_the_time()
+        self._limits.learn(run)
+        if self._cache:
+            self._cache.remember(run, self._assignment)
+        return run
 
     def _attempts(self, scenario: Scenario) -> Attempts:
         sides = self._sides
@@ -132,10 +145,12 @@ class ProjectExecutor:
         most = invocation.settings.timeout_sec
         if must_stop():
             return None
-        is_late = self._sides.is_late if scenario.gives_way else lambda: False
+        is_late = self._sides.is_late if scenario.gives_way else self._gave_way.is_set
         if is_late():
             raise LateError
         example_file = assignment.example_file if "example-variables" in instruments else ""
+        target = scenario.probe.target if scenario.probe else None
+        is_break = bool(target and target.fault)
         job = Job(
             code=scenario.code,
             invocation=invocation,
@@ -146,7 +161,9 @@ class ProjectExecutor:
             defaults=self._sides.example_values(example_file),
             canary="canary" in instruments,
             watch=assignment.changed_edits.spans() if "coverage" in instruments else {},
-            reporting=self._unwatched() if "coverage" in instruments else (),
+            reporting=self._open_to_insertions() if "coverage" in instruments else (),
+            switchable=self._open_to_insertions() if is_break or scenario.purpose == "probe-control" else (),
+            switched_on=target if is_break else None,
             fail_fast="fail-fast" in instruments,
             warm="warm" in instruments,
             probing=scenario.is_probing,
@@ -157,11 +174,10 @@ class ProjectExecutor:
         self._raise_if_spoilt(job, attempt)
         return attempt
 
-    def _unwatched(self) -> tuple[Statement, ...]:
+    def _open_to_insertions(self) -> tuple[Statement, ...]:
         """A command of the user's may check the source's form, or build it in ways of its own."""
         runner = runner_named(self._assignment.invocations["head"].plan.runner)
-        is_due = runner.ecosystem and "coverage" not in runner.capabilities
-        return self._assignment.changed_edits.statements() if is_due else ()
+        return self._assignment.changed_edits.statements() if runner.ecosystem else ()
 
     def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
         if attempt.exit_code is None and job.is_late():

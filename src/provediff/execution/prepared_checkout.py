@@ -21,6 +21,7 @@ from provediff.execution.progress_watch import ProgressWatch
 from provediff.execution.reported_lines import ReportedLines
 from provediff.execution.service_plan import ServicePlan
 from provediff.execution.setup_command import SETUP_FAILED, LastingSetup, beside_setup
+from provediff.execution.switched_breaks import SwitchedBreaks
 from provediff.formats.locations import places_in, strip_escapes
 from provediff.host.commands import execute, variables_for
 from provediff.host.disk import DiskWatch
@@ -67,6 +68,7 @@ class PreparedCheckout:
         self._services = ServicePlan()
         self._lease: ServiceLease | None = None
         self._setup = LastingSetup()
+        self._breaks: SwitchedBreaks | None = None
 
     def provide(self, services: ServicePlan, lease: "ServiceLease | None") -> None:
         """Gives its jobs private servers. They start with the first job, and end with `close`."""
@@ -74,18 +76,19 @@ class PreparedCheckout:
         self._guards.shares_a_store, self._guards.lease = bool(services.shared), lease
 
     def start(self, job: Job) -> Attempt:
-        """Carries out a job. If its reporting statements do not build, it goes without their coverage."""
-        tree = self._checkout.own_tree
-        lines = ReportedLines(job.reporting, tree, self._checkout.scratch / "reported-lines.txt")
-        if lines.overlay.written:
-            attempt = self._start(replace(job, overlay=lines.overlay))
-            if attempt.exit_code is None:
-                return replace(attempt, tree=tree)
-            if (report := attempt.report).finished and report.built and not report.problem:
-                return replace(
-                    attempt, tree=tree, report=replace(report, coverage=lines.coverage(report.results))
-                )
-        return self._start(job)
+        """Carries out a job, with code of ours in the source where that helps and builds."""
+        lines = ReportedLines(job.reporting, self._checkout.own_tree, self._checkout.scratch / "lines.txt")
+        return lines.carry_out(job, self._start) or self._switched(job) or self._start(job)
+
+    def _switched(self, job: Job) -> Attempt | None:
+        """What a build step or `setup` makes of the source would not follow a switch."""
+        plan, settings = job.invocation.plan, job.invocation.settings
+        if not job.switchable or plan.build or self.environment.build or settings.setup:
+            return None
+        if not self._breaks:
+            folder = self._checkout.cache / "switches"
+            self._breaks = SwitchedBreaks(job.switchable, self._checkout.own_tree, folder)
+        return self._breaks.carry_out(job, self._start)
 
     def _start(self, job: Job) -> Attempt:
         """It is tried again, once, if the ecosystem could repair what made it fail."""

@@ -1,20 +1,22 @@
-"""Measures coverage for runners that have none, by having each changed statement report that it ran."""
+"""Measures which tests run a compiled language's lines, by having each changed statement report itself."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from provediff.execution.attempt import Attempt, Job
+from provediff.execution.insertions import InsertedFile, can_be_quoted
 from provediff.execution.overlay import Overlay
-from provediff.model.edits import Patch, Statement, apply
+from provediff.model.edits import Patch, Statement
 from provediff.model.run import ANY_TEST, Coverage, Place, TestId, TestResult
-from provediff.model.tree import Tree, read_bytes
+from provediff.model.tree import Tree, read_text
 from provediff.toolchains import language_of
 
-_PLAIN_PATH = re.compile(r"[\w/:. @+-]+", re.ASCII)  # it is written in a literal of any language
-_COMMENT = re.compile(rb"^\s*//.*", re.MULTILINE)
+_ROW = re.compile(r"[\[/].*", re.DOTALL)
 
 
 class ReportedLines:
@@ -23,16 +25,30 @@ class ReportedLines:
     def __init__(self, statements: Sequence[Statement], tree: Tree, log: Path) -> None:
         self._statements, self._tree, self._log = statements, tree, log
         self._reporting: set[int] = set()
-        files = sorted({each.file for each in statements}) if _PLAIN_PATH.fullmatch(log.as_posix()) else ()
+        files = sorted({each.file for each in statements}) if can_be_quoted(log) else ()
         self.overlay = Overlay(
             written={file: content for file in files if (content := self._rewritten(file))}
         )
+
+    def carry_out(self, job: Job, start: Callable[[Job], Attempt]) -> Attempt | None:
+        """Starts the job on the reporting source. Gives None if there is none, or it does not work."""
+        if not self.overlay.written or self._may_notice(job.invocation.plan.args):
+            return None
+        attempt = replace(start(replace(job, overlay=self.overlay, watch={})), tree=self._tree)
+        if attempt.exit_code is None:
+            return attempt
+        report = attempt.report
+        if not report.finished or not report.built or report.problem:
+            return None
+        if self._may_notice([read_text(self._tree, file) for file in {test.file for test in report.failing}]):
+            return None
+        return replace(attempt, report=replace(report, coverage=self.coverage(report.results)))
 
     def coverage(self, results: Iterable[TestResult]) -> Coverage:
         """Reads the log. A statement that could not report may have run in any test."""
         named: dict[str, list[TestId]] = defaultdict(list)
         for result in results:
-            named[result.id.name.partition("[")[0]].append(result.id)
+            named[_ROW.sub("", result.id.name)].append(result.id)
         tests = {
             number: {ANY_TEST} for number in range(len(self._statements)) if number not in self._reporting
         }
@@ -46,6 +62,11 @@ class ReportedLines:
         }
         return Coverage(frozenset(self.overlay.written), hits)
 
+    def _may_notice(self, texts: Sequence[str]) -> bool:
+        languages = filter(None, map(language_of, self.overlay.written))
+        patterns = {each.line_reporting.noticed_by for each in languages if each.line_reporting}
+        return any(pattern.search(text) for pattern in patterns if pattern for text in texts)
+
     def _reports(self) -> Iterator[tuple[int, list[str]]]:
         with suppress(FileNotFoundError), self._log.open(encoding="utf-8", errors="replace") as log:
             for line in log:
@@ -57,28 +78,11 @@ class ReportedLines:
         language = language_of(file)
         if not language or not (reporting := language.line_reporting):
             return None
-        content, trap = read_bytes(self._tree, file), language.mutations.trap.rstrip().encode()
-        on_one_line = b" ".join(_COMMENT.sub(b"", reporting.statement).split())
-        patches: list[Patch] = []
+        inserted = InsertedFile(file, self._tree, language, reporting, len(self._statements), self._log)
+        trap, patches = language.mutations.trap.rstrip().encode(), list[Patch]()
         for number, each in enumerate(self._statements):
-            if each.file == file and each.trap and _fits(each, content, reporting.unfit_function):
+            if each.file == file and each.trap and inserted.fits(each):
                 self._reporting.add(number)
-                report = self._filled(on_one_line, file, number)
+                report = inserted.piece(number)
                 patches += (Patch(p.start, p.end, p.replacement.replace(trap, report)) for p in each.trap)
-        patches.sort(key=lambda patch: patch.start)
-        return apply(content, patches) + b"\n" + self._filled(reporting.helper, file, 0) if patches else None
-
-    def _filled(self, code: bytes, file: str, number: int) -> bytes:
-        values = {
-            b"NUMBER": str(number),
-            b"COUNT": str(len(self._statements)),
-            b"LOG": self._log.as_posix(),
-            b"HELPER": f"ProvediffLines{sha256(ascii(file).encode()).hexdigest()[:8]}",
-        }
-        return re.sub(rb"PROVEDIFF_([A-Z]+)", lambda found: values[found[1]].encode(), code)
-
-
-def _fits(statement: Statement, content: bytes, unfit_function: re.Pattern[bytes] | None) -> bool:
-    if not statement.function or not unfit_function:
-        return True
-    return not unfit_function.search(content.split(b"\n")[statement.function.line - 1])
+        return inserted.with_pieces(patches) if patches else None

@@ -62,22 +62,20 @@ class RunCache:
         """Whether the options allow any earlier result."""
         return self._options.may_reuse
 
-    def keep(self, assignment: Assignment, footprints: object) -> None:
-        """Keeps a project's footprints, in place of the earlier ones."""
-        remember(
-            self._footprints_key(assignment), footprints, self._installs, all_conventions().install_layout
-        )
+    def keep(self, assignment: Assignment, kind: type[_Kept], memory: _Kept | None) -> None:
+        """Keeps a project's memory of one kind, in place of the earlier one."""
+        remember(self._memory_key(assignment, kind), memory, self._installs, all_conventions().install_layout)
 
     def kept(self, assignment: Assignment, kind: type[_Kept]) -> _Kept | None:
         """Gives what `keep` was last given, unless it is too old or the way of testing has changed."""
-        memory = recall(self._footprints_key(assignment), kind)
+        memory = recall(self._memory_key(assignment, kind), kind)
         return memory if memory and time.time() - memory.since < LIFETIME_SECONDS else None
 
-    def _footprints_key(self, assignment: Assignment) -> object:
+    def _memory_key(self, assignment: Assignment, kind: type) -> object:
         invocation = assignment.invocations["head"]
         carried = carried_state(invocation.settings.carry, Path(self._repository))
         return [
-            "footprints",
+            kind.__name__,
             self._repository,
             assignment.project,
             invocation,

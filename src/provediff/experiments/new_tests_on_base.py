@@ -11,7 +11,7 @@ from provediff.model.assignment import Assignment
 from provediff.model.evidence import MACHINE_CAUSES
 from provediff.model.run import Selection, TestId
 from provediff.model.scenario import Instrument, select, select_files_of
-from provediff.toolchains import runner_named
+from provediff.toolchains import conventions_of, runner_named
 
 MANY_FILES = 20
 
@@ -70,10 +70,11 @@ def _old_test_files(runs: ProjectRuns) -> Sequence[str]:
 
 
 def _can_wait_for_coverage(assignment: Assignment) -> bool:
-    """A runner that gives each file a process leaves no core idle, and few files may run the change."""
-    is_by_file = "uses" in runner_named(assignment.invocations["head"].plan.runner).capabilities
+    """Of many files that import the change, few may run it. A compiler is better started at once."""
+    is_measured = "coverage" in runner_named(assignment.invocations["head"].plan.runner).capabilities
+    is_compiled = conventions_of(assignment.project.ecosystem).keeps
     is_all_in_edits = bool(assignment.changed_edits.edits) and not assignment.everything_affected
-    return is_by_file and is_all_in_edits and len(assignment.reaching) >= MANY_FILES
+    return is_measured and not is_compiled and is_all_in_edits and len(assignment.reaching) >= MANY_FILES
 
 
 def _run(runs: ProjectRuns, files: tuple[str, ...]) -> None:

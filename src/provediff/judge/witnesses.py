@@ -32,8 +32,12 @@ def shown(evidence: Evidence) -> tuple[Found, ...]:
 
 def counts(evidence: Evidence) -> SearchCounts | None:
     """Counts the inputs that were tried, if any were."""
-    inputs = sum(search.outcome.inputs for search in _searches(evidence.projects))
-    return SearchCounts(inputs) if inputs else None
+    outcomes = [search.outcome for search in _searches(evidence.projects)]
+    inputs, reused = (
+        sum(each.inputs for each in outcomes),
+        sum(each.inputs for each in outcomes if each.is_reused),
+    )
+    return SearchCounts(inputs, reused) if inputs else None
 
 
 def not_checked(evidence: Evidence) -> Iterator[str]:

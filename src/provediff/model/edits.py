@@ -37,6 +37,7 @@ class Break(Struct, frozen=True):
     is_crude: bool = False  # puts nothing in place of a value, which is likely to raise
     harm: Harm = "slip"
     shown: tuple[str, str] | None = None  # for people: its line before and after
+    host: tuple[int, int] | None = None  # the bytes around it that an `if` could choose a broken copy of
 
 
 def apply(content: bytes | None, patches: Iterable[Patch | Break]) -> bytes:

@@ -154,6 +154,7 @@ class ProbeEvidence(Struct, frozen=True):
     results: dict[ProbeTarget, ProbeResult] = {}
     of_new_code: tuple[ProbeResult, ...] = ()  # those of the results that are for breaks of new code
     ran: tuple[ProbeStatus, ...] = ()  # one for each probe that the budget allowed
+    reused: int = 0  # of those: answered wholly by an earlier verification's runs
 
 
 class ProjectEvidence(Struct, frozen=True):

@@ -151,6 +151,7 @@ class ProbeCounts(_Object, frozen=True):
     ran: int
     unbuilt: int
     timed_out: int
+    reused: int = 0  # of those that ran: they did so in an earlier verification
 
 
 class Witness(_Object, frozen=True):
@@ -171,6 +172,7 @@ class SearchCounts(_Object, frozen=True):
     """How many inputs were tried on both sides in the search for witnesses."""
 
     inputs: int
+    reused: int = 0  # of those: they were tried in an earlier verification
 
 
 class ProjectSummary(_Object, frozen=True):

@@ -155,6 +155,7 @@ class Run(Struct, frozen=True, eq=False, tag=True, omit_defaults=True):
     forged: tuple[TestId, ...] = ()  # seen to raise, yet reported as passed
     coverage: Coverage | None = None
     warm: bool = False  # it ran in a long-lived process
+    is_reused: bool = False  # it is a probe's run from an earlier verification
     rewritten: frozenset[str] = frozenset()  # changed source that the tests wrote to or deleted
     absent_files: frozenset[str] = frozenset()  # source with tests in it, which this code lacks
     untracked_files: frozenset[str] = frozenset()  # named by a result or a load error, but not in the tree

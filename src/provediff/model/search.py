@@ -1,6 +1,6 @@
 """The search for witnesses: what it asks of a machine, and what it found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, Protocol
 
@@ -39,6 +39,7 @@ class SearchOutcome(Struct, frozen=True, tag=True):
     passed: frozenset[Place] = frozenset()  # changed statements that a test or a changed input ran
     untaken: tuple[Place, ...] = ()  # changed conditions that only ever went one way, or none
     was_cut_short: bool = False  # by its time limit
+    is_reused: bool = False  # from an earlier verification
 
 
 class SearchEvidence(Struct, frozen=True):
@@ -77,6 +78,11 @@ class Confined(Protocol):
 
     def why_not(self) -> str:
         """Says why nothing can be confined here. Empty if it can."""
+
+    def search(
+        self, question: object, test_files: Collection[str], make: Callable[[], SearchOutcome]
+    ) -> SearchOutcome:
+        """Makes a search that starts from these files' tests, unless an earlier answer to it still holds."""
 
     def record(self, run: ConfinedRun) -> list[bytes]:
         """Carries out a run, and gives the recording of each of its processes."""

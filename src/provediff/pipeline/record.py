@@ -41,5 +41,8 @@ def read_record(record: Record) -> Evidence:
 def with_projects(before_runs: Evidence, projects: tuple[ProjectEvidence, ...]) -> Evidence:
     """Adds each project's evidence to what was known before any run, and counts the probes."""
     ran: list[ProbeStatus] = [status for project in projects for status in project.probes.ran]
-    counts = ProbeCounts(before_runs.probes.budget, len(ran), ran.count("unbuilt"), ran.count("timed-out"))
+    reused = sum(project.probes.reused for project in projects)
+    counts = ProbeCounts(
+        before_runs.probes.budget, len(ran), ran.count("unbuilt"), ran.count("timed-out"), reused
+    )
     return replace(before_runs, projects=projects, probes=counts)

@@ -68,12 +68,10 @@ def run_stages(
 
         @contextmanager
         def executor_for(assignment: Assignment) -> Iterator[Executor]:
-            with closing(CheckoutPool(store, assignment)) as pool:
-                confined, reuse = (
-                    ConfinedRuns(assignment, pool, sides),
-                    Reuse(assignment, snapshot, sides, cache),
-                )
-                yield ProjectExecutor(assignment, sides, pool, cache, confined, reuse)
+            reuse = Reuse(assignment, snapshot, sides, cache)
+            with closing(CheckoutPool(store, assignment)) as pool, reuse.probe_memory() as probes:
+                confined = ConfinedRuns(assignment, pool, sides, probes)
+                yield ProjectExecutor(assignment, sides, pool, cache, confined, reuse, probes)
 
         assignments = (
             replace(store.with_variable_files(each), is_known_too_long=cache.is_known_too_long(each))

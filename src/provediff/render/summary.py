@@ -144,6 +144,8 @@ def facts(receipt: Receipt) -> list[str]:
         parts.append(f"{edits.proven} of {count(edits.total, 'edit')} proven{guarded}")
     if receipt.reused:
         parts.append("reused")
+    elif receipt.probes and receipt.probes.reused:
+        parts.append(f"{count(receipt.probes.reused, 'probe')} reused")
     subject = receipt.subject
     head = subject.head_ref if subject.head_ref == "working tree" else _short(subject.head)
     parts.append(f"{_short(subject.base)}..{head}")

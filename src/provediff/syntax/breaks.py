@@ -41,7 +41,7 @@ class Candidate(NamedTuple):
 
 
 def most_telling(
-    found: Sequence[Candidate], lines: Collection[int], changed: Collection[Node]
+    table: Mutations, found: Sequence[Candidate], lines: Collection[int], changed: Collection[Node]
 ) -> tuple[Break, ...]:
     """Picks the breaks that are most worth trying.
 
@@ -62,7 +62,7 @@ def most_telling(
         return nearness if is_token else 2, _ORDER.index(one.kind)
 
     unique = {(one.node.start, one.node.end, one.text): one for one in sorted(chosen, key=rank)}
-    return tuple(_break(one, first) for one in [*list(unique.values())[:_MOST], *extra])
+    return tuple(_break(table, one, first) for one in [*list(unique.values())[:_MOST], *extra])
 
 
 def _extras(found: Sequence[Candidate], changed: Collection[Node]) -> list[Candidate]:
@@ -75,7 +75,7 @@ def _extras(found: Sequence[Candidate], changed: Collection[Node]) -> list[Candi
     return [*values[:_MOST_EXTRA], *parts[:_MOST_EXTRA]]
 
 
-def _break(one: Candidate, first_line: int) -> Break:
+def _break(table: Mutations, one: Candidate, first_line: int) -> Break:
     node, text = one.node, one.text
     content = node.source.content
     if missing := content.count(b"\n", node.start, node.end) - text.count("\n"):
@@ -98,6 +98,7 @@ def _break(one: Candidate, first_line: int) -> Break:
         one.is_last_resort,
         one.harm,
         _before_and_after(one),
+        table.host_of(node),
     )
 
 

@@ -81,6 +81,11 @@ class Mutations:
     statement_lists = _NONE  # besides `SourceRules.blocks`, where one more statement can be put
     own_line = _NONE  # statements that nothing may precede on their line
 
+    # Switches: the statements that can stand in the braces of an `else`, beside a broken copy.
+    switch_holders = _NONE  # what they must stand in
+    switchable = re.compile(r"(?!)")  # matches their types
+    switchable_with_the_rest = _NONE  # declarations, which must take the rest of their block along
+
     comment = "//"  # makes the rest of a line a comment
 
     # Matched against what is called, as written: `self.log.debug`
@@ -121,6 +126,16 @@ class Mutations:
     def is_preamble(self, statement: Node) -> bool:
         """Says whether the statement must stay first in its function, like a docstring or `super(...)`."""
         return False
+
+    def host_of(self, node: Node) -> tuple[int, int] | None:
+        """Gives the offsets of the least code around the node that a switch can choose a copy of."""
+        for each in (node, *node.ancestors()) if self.switch_holders else ():
+            if each.parent.type in self.switch_holders and self.function_around(each):
+                if each.type in self.switchable_with_the_rest:
+                    return each.start, each.parent.parts[-1].end
+                if self.switchable.fullmatch(each.type):
+                    return each.start, each.end
+        return None
 
     def function_around(self, node: Node) -> Node | None:
         """Finds the innermost function that holds the node."""

@@ -123,7 +123,7 @@ class Sites:
             is_new=bool(newest) or not self._old.source.content,
             is_quiet=is_quiet,
             stands_for_deletion=not rewritten and lines[0] in self._deleted,
-            breaks=most_telling(found, rewritten, self._changed_tokens) if found else (),
+            breaks=most_telling(self._table, found, rewritten, self._changed_tokens) if found else (),
             trap=entry if own else self._trap(lead),
             has_new_pattern=not is_quiet and not self._lines_of_new_patterns.isdisjoint(lines),
         )

@@ -15,7 +15,7 @@ from provediff.syntax.mutations import Mutations
 from provediff.syntax.rules import SourceRules
 from provediff.syntax.suppressions import all_suppressions
 from provediff.syntax.tree import Source, UnreadableError
-from provediff.toolkit.line_reporting import LineReporting
+from provediff.toolkit.insertion import Insertion
 from provediff.toolkit.namespaces import FileNames
 from provediff.toolkit.units import Units
 
@@ -30,7 +30,12 @@ class Language:
     read_outline: Callable[[str, bytes], Outline]
     rules: SourceRules
     mutations: Mutations = field(default_factory=Mutations)  # without a table, edits are only undone
-    line_reporting: LineReporting | None = None  # gives it coverage, if its runners measure none
+    # Gives it coverage. It is a statement in a trap's place, which appends a line to the file at its path:
+    # its number and then, after tabs, names of which one may be the running test's.
+    line_reporting: Insertion | None = None
+    # Lets one build hold many breaks. It is what follows `if`, and holds if the folder at its path has a file
+    # named by its number. It then writes to that file.
+    break_switch: Insertion | None = None
     inline_test_signs: re.Pattern[str] | None = None
     read_names: Callable[[Source], FileNames] | None = None  # without it, no use is found to be broken
     # Given a path, its content, and whether it is a test file. Without it, a file only changes as a whole.

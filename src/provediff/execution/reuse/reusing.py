@@ -1,12 +1,15 @@
 """Chooses how a project's wide runs spare tests, and which of them may."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from provediff.change import Snapshot
 from provediff.execution.attempt import Attempt, Job
 from provediff.execution.reuse.by_file.reusing import ReuseByFile
 from provediff.execution.reuse.by_test.reusing import ReuseByTest
+from provediff.execution.reuse.probes import KeptProbes, ProbeMemory
+from provediff.execution.reuse.versions import versions_of
 from provediff.execution.run_cache import RunCache
 from provediff.execution.sides import Sides
 from provediff.model.assignment import Assignment
@@ -33,8 +36,24 @@ class Reuse:
         attempt = start(job)
         # What a run without the cache saw must not be overruled by an older pass.
         if is_suite and attempt.exit_code != 0 and way.remembers_passing(attempt.report.failing):
-            self._cache.keep(self._assignment, None)
+            way.forget()
         return attempt
+
+    @contextmanager
+    def probe_memory(self) -> Iterator[ProbeMemory | None]:
+        """Gives the memory of probes, which only a quick verification trusts, and keeps it afterwards."""
+        is_due = self._assignment.quick and self._assignment.changed_edits.edits and self._cache.may_reuse
+        if not is_due or not self._assignment.invocations["head"].settings.is_self_contained or not self._way:
+            yield None
+            return
+        kept, versions = (
+            self._cache.kept(self._assignment, KeptProbes),
+            versions_of(self._snapshot.arranged("head", (), {}).files),
+        )
+        memory = ProbeMemory(kept, self._way.versions, versions, self._sides.layouts)
+        yield memory
+        if memory.for_next_time.runs or memory.for_next_time.searches:
+            self._cache.keep(self._assignment, KeptProbes, memory.for_next_time)
 
     def _is_fit(self, job: Job) -> bool:
         invocation = job.invocation

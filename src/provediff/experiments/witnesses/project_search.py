@@ -93,17 +93,25 @@ class _ProjectSearch:
         statements: Sequence[Statement],
     ) -> None:
         self._runs, self._confined, self._kit, self._layouts = runs, confined, kit, layouts
-        self._statements = statements
+        self._statements, self._base = statements, change.base
         trees = {side: layout.tree for side, layout in layouts.items()}
         self._source = ChangedSource(statements, change, trees, kit.marking)
 
     def run(self, probes: ProbeEvidence) -> SearchOutcome:
-        source, suite = self._source, self._runs.read.suite()
-        assert suite
-        names = source.hints.functions
-        tests = choose_tests(
-            self._runs.assignment, probes.reach, self._statements, suite.results.by_test, names
+        assignment, suite, names = (
+            self._runs.assignment,
+            self._runs.read.suite(),
+            self._source.hints.functions,
         )
+        assert suite
+        tests = choose_tests(assignment, probes.reach, self._statements, suite.results.by_test, names)
+        proofs = _files_of_proofs(probes)
+        question = [self._base, tests, sorted(proofs)]
+        files = {self._example((), tests), *(test.file for test in tests)}
+        return self._confined.search(question, files, partial(self._from_tests, tests, probes))
+
+    def _from_tests(self, tests: Sequence[TestId], probes: ProbeEvidence) -> SearchOutcome:
+        source, names = self._source, self._source.hints.functions
         recordings = self._record(tests)
         # Tests may go through their rows in another order each time, and the search must repeat.
         recorded = sorted((seed for each in recordings for seed in seeds_in(each)), key=_content)

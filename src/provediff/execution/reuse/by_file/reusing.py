@@ -23,6 +23,7 @@ class ReuseByFile:
     def __init__(self, assignment: Assignment, layouts: Mapping[Side, Layout], cache: RunCache) -> None:
         self._assignment, self._layouts, self._cache = assignment, layouts, cache
         self._memory = cache.kept(assignment, FileMemory)
+        self.versions = self._memory.versions if self._memory else {}  # of the files, as they were then
 
     def carry_out(self, job: Job, tree: GitTree, start: Callable[[Job], Attempt], is_suite: bool) -> Attempt:
         """Starts what is left of the job, if anything is."""
@@ -39,6 +40,10 @@ class ReuseByFile:
         attempt = start(whole := _without(job, {}, is_suite))
         self._learn(whole, attempt, tree, holding, _not_due(job, kept), is_suite)
         return attempt
+
+    def forget(self) -> None:
+        """Keeps the next verification from sparing any test."""
+        self._cache.keep(self._assignment, FileMemory, None)
 
     def remembers_passing(self, tests: Set[TestId]) -> bool:
         """Says whether any of these tests could be spared."""
@@ -59,7 +64,7 @@ class ReuseByFile:
         is_suite: bool,
     ) -> None:
         if is_suite and attempt.report.is_sound and not attempt.had_servers:
-            self._cache.keep(self._assignment, memory_after(job, attempt, tree, holding, kept))
+            self._cache.keep(self._assignment, FileMemory, memory_after(job, attempt, tree, holding, kept))
 
     def _spared(self, job: Job, kept: Mapping[str, GreenFile], holding: Holding) -> dict[str, GreenFile]:
         spared = _due(job, kept)

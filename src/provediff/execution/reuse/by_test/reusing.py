@@ -27,6 +27,7 @@ class ReuseByTest:
         self._assignment, self._layouts, self._cache = assignment, layouts, cache
         self._thinking = threading.Lock()
         self._memory = cache.kept(assignment, Memory)
+        self.versions = self._memory.versions if self._memory else {}  # of the files, as they were then
 
     def carry_out(self, job: Job, tree: GitTree, start: Callable[[Job], Attempt], is_suite: bool) -> Attempt:
         """Starts the job, and again with fewer tests spared for as long as that is in doubt."""
@@ -40,8 +41,12 @@ class ReuseByTest:
         if is_suite and report.footprints and report.is_sound:
             with self._thinking:
                 self._memory = memory_after(report, report.footprints, tree, job.watch, sparing)
-                self._cache.keep(self._assignment, self._memory)
+                self._cache.keep(self._assignment, Memory, self._memory)
         return replace(attempt, report=replace(report, footprints=None))
+
+    def forget(self) -> None:
+        """Keeps the next verification from sparing any test."""
+        self._cache.keep(self._assignment, Memory, None)
 
     def remembers_passing(self, tests: Set[TestId]) -> bool:
         """Says whether any of these tests could be spared."""

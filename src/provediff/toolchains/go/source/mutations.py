@@ -29,6 +29,9 @@ class GoMutations(Mutations):
     assignments = {"const_spec": "value", "var_spec": "value", "keyed_element": "value"}
     trap = 'if true { panic("provediff") }; '
     traps_outside_functions = False
+    # Not a declaration: in an inner block, `:=` would hide the variables that it now assigns to.
+    switch_holders = kinds("statement_list")
+    switchable = re.compile(r"(?!labeled|fallthrough)\w+_statement")
     quiet_calls = re.compile(r"(?i)(^|\.)(log|logger|slog|klog)\.(print|debug|info|warn|error|trace)\w*$")
     error_calls = re.compile(r"(Errorf|errors\.(New|Wrapf?)|^panic|Fatalf?)$")
     tuning_calls = re.compile(r"(Sleep|Timeout|After|Grow|^make)$")

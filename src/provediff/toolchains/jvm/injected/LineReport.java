@@ -21,7 +21,7 @@ final class PROVEDIFF_HELPER {
             }
         }
         if (!SAID.add(line.toString())) return;
-        try (java.io.OutputStream log = new java.io.FileOutputStream("PROVEDIFF_LOG", true)) {
+        try (java.io.OutputStream log = new java.io.FileOutputStream("PROVEDIFF_PATH", true)) {
             log.write((line + "\n").getBytes("UTF-8"));
         } catch (java.io.IOException error) {
             throw new IllegalStateException(error);

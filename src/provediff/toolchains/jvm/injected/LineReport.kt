@@ -10,6 +10,6 @@ public object PROVEDIFF_HELPER {
         val line = "$number" + frames.joinToString("") {
             "\t" + it.className.substringAfterLast('.').replace('$', '.') + "#" + it.methodName
         }
-        if (said.add(line)) java.io.File("PROVEDIFF_LOG").appendText(line + "\n")
+        if (said.add(line)) java.io.File("PROVEDIFF_PATH").appendText(line + "\n")
     }
 }

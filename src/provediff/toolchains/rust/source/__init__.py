@@ -7,10 +7,11 @@ from provediff.toolchains.rust.rust_source import TEST_ATTRIBUTE
 from provediff.toolchains.rust.source.mutations import RustMutations
 from provediff.toolchains.rust.source.outline import outline
 from provediff.toolchains.rust.source.source import RustRules
+from provediff.toolkit.insertion import Insertion
 from provediff.toolkit.language import Language
-from provediff.toolkit.line_reporting import LineReporting
 
 _OTHER_SIGNS = r"#\[cfg\(test\)\]\s*mod \w+\s*\{|//[/!]\s*(```|~~~)"
+_CONSTANT_FUNCTION = re.compile(rb"\bconst\b[^(<]*\bfn\b")
 
 LANGUAGES = (
     Language(
@@ -19,9 +20,12 @@ LANGUAGES = (
         read_outline=outline,
         rules=RustRules(),
         mutations=RustMutations(),
-        line_reporting=LineReporting(
-            TOOLCHAIN.injected("report_line.rs"), unfit_function=re.compile(rb"\bconst\b[^(<]*\bfn\b")
+        line_reporting=Insertion(
+            TOOLCHAIN.injected("report_line.rs"),
+            unfit_function=_CONSTANT_FUNCTION,
+            noticed_by=re.compile("global_allocator"),
         ),
+        break_switch=Insertion(TOOLCHAIN.injected("break_switch.rs"), unfit_function=_CONSTANT_FUNCTION),
         inline_test_signs=re.compile(f"{TEST_ATTRIBUTE.pattern}|{_OTHER_SIGNS}"),
     ),
 )

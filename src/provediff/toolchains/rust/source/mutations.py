@@ -41,12 +41,20 @@ class RustMutations(Mutations):
     trap = 'if true { panic!("provediff"); } '
     trap_expression = '{ if true { panic!("provediff"); } $ }'
     traps_outside_functions = False
+    switch_holders = kinds("block")
+    switchable = re.compile(r"(?!\w+_(item|declaration|definition)$)\w+")
+    switchable_with_the_rest = kinds("let_declaration")
     quiet_calls = re.compile(r"^(\w+::)?(trace|debug|info|warn|error|eprintln|dbg|debug_assert\w*)!$")
     error_calls = re.compile(r"((panic|unreachable|todo|unimplemented|bail|anyhow)!|\.expect|\.context)$")
 
     def condition(self, node: Node) -> Node | None:
         found = super().condition(node.parts[0] if node.type == "expression_statement" else node)
         return None if found and found.type in ("let_condition", "let_chain") else found
+
+    def host_of(self, node: Node) -> tuple[int, int] | None:
+        """Gives None below an attribute, which would come to stand before the whole switch."""
+        host = super().host_of(node)
+        return None if host and node.source.content[: host[0]].rstrip().endswith(b"]") else host
 
     def declares(self, assignment: Node) -> bool:
         """Says whether this is the value of a block in a function that returns one.

@@ -7,8 +7,8 @@ from provediff.toolchains.jvm.source.java.grammar import JavaGrammar
 from provediff.toolchains.jvm.source.java.mutations import JavaMutations
 from provediff.toolchains.jvm.source.java.source import JavaRules
 from provediff.toolchains.jvm.source.jvm_outline import outline
+from provediff.toolkit.insertion import Insertion
 from provediff.toolkit.language import Language
-from provediff.toolkit.line_reporting import LineReporting
 
 LANGUAGE = Language(
     name="java",
@@ -16,7 +16,10 @@ LANGUAGE = Language(
     read_outline=partial(outline, JavaGrammar()),
     rules=JavaRules(),
     mutations=JavaMutations(),
-    line_reporting=LineReporting(
+    line_reporting=Insertion(
         b"PROVEDIFF_HELPER.report(PROVEDIFF_NUMBER);", TOOLCHAIN.injected("LineReport.java")
+    ),
+    break_switch=Insertion(
+        b"(PROVEDIFF_HELPER.isOn(PROVEDIFF_NUMBER))", TOOLCHAIN.injected("BreakSwitch.java")
     ),
 )

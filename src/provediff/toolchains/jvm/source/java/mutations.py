@@ -48,6 +48,10 @@ class JavaMutations(Mutations):
     trap = 'if (true) throw new java.lang.Error("provediff trap"); '
     statement_lists = kinds("switch_block_statement_group")
 
+    switch_holders = kinds("block constructor_body switch_block_statement_group")
+    switchable = re.compile(r"\w+_statement|switch_expression")
+    switchable_with_the_rest = kinds("local_variable_declaration")
+
     tuning_calls = re.compile(
         Mutations.tuning_calls.pattern + r"|new (StringBu\w+|\w*(List|Map|Set|Deque|Stream))(<.*>)?$"
     )

@@ -7,8 +7,8 @@ from provediff.toolchains.jvm.source.jvm_outline import outline
 from provediff.toolchains.jvm.source.kotlin.grammar import KotlinGrammar
 from provediff.toolchains.jvm.source.kotlin.mutations import KotlinMutations
 from provediff.toolchains.jvm.source.kotlin.source import KotlinRules
+from provediff.toolkit.insertion import Insertion
 from provediff.toolkit.language import Language
-from provediff.toolkit.line_reporting import LineReporting
 
 LANGUAGE = Language(
     name="kotlin",
@@ -16,7 +16,7 @@ LANGUAGE = Language(
     read_outline=partial(outline, KotlinGrammar()),
     rules=KotlinRules(),
     mutations=KotlinMutations(),
-    line_reporting=LineReporting(
+    line_reporting=Insertion(
         b"PROVEDIFF_HELPER.report(PROVEDIFF_NUMBER);", TOOLCHAIN.injected("LineReport.kt")
     ),
 )
