@@ -99,3 +99,17 @@ def test_hints_start_at_the_change_and_leave_out_prose():
     assert all - used == {"99"}
     assert hints.texts[2] == ("none",)
     assert hints.functions == ("fare",)
+
+
+def test_entering_a_function_runs_its_whole_signature():
+    language, text = (
+        language_of("a.ts"),
+        b"function has(\n  list: number[],\n): boolean {\n  return !list;\n}\n",
+    )
+    marker = Marker(Marking(statement="mark(#); ", condition="($)"))
+
+    marker.marked(
+        Surroundings(language.rules.grammar.parse("a.ts", text), language.rules, language.mutations, [2])
+    )
+
+    assert [(mark.line, mark.more_lines) for mark in marker.marks if mark.role == "entry"] == [(1, 2)]

@@ -125,6 +125,7 @@ class Mark(Struct, frozen=True):
     role: Literal["entry", "statement", "true", "false"]
     nearness: int  # CHANGED, BESIDE or IN_FILE
     is_branch: bool = False  # an outcome of a changed condition, which a checked refactor must have taken
+    more_lines: int = 0  # that have run when it is passed: the rest of a function's signature
 
 
 CHANGED = 3  # on a changed line, or at the start of a function that uses a changed value

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -62,8 +63,10 @@ class Marker:
         if node.type in table.functions:
             nearness = CHANGED if node in around.users else BESIDE if node in around.functions else IN_FILE
             nearness = CHANGED if is_changed else nearness
+            signature = takewhile(lambda child: child.field != "body", node.children)
+            more = max((child.span.end_line - node.line for child in signature), default=0)
             patches = trap_on_entry(self._as_traps(table), rules, node)
-            yield self._placed(patches, Mark(node.source.path, node.line, "entry", nearness))
+            yield self._placed(patches, Mark(node.source.path, node.line, "entry", nearness, more_lines=more))
 
     def _conditions(self, node: Node, around: Surroundings) -> Iterator[tuple[Patch, ...]]:
         table, parent = around.table, _outer(node)

@@ -37,6 +37,7 @@ class Budget:
 
 
 BESIDE_A_PROOF = Budget(2000, 2000, 10, 4)
+QUICKLY_BESIDE_A_PROOF = Budget(500, 500, 5, 4)
 WITHOUT_A_PROOF = Budget(6000, 750, 25, 2)
 FOR_GUESSES = Budget(1000, 250, 5, 0)
 

@@ -23,7 +23,15 @@ from provediff.model.search import Confined, ConfinedRun, Found, SearchOutcome
 from provediff.toolchains import witness_kit_of
 from provediff.toolkit.witnesses.kit import Addition, Site, WitnessKit
 from provediff.witnesses.comparison import Comparison, NoAnswerError
-from provediff.witnesses.search import BESIDE_A_PROOF, FOR_GUESSES, SEED, WITHOUT_A_PROOF, Budget, Search
+from provediff.witnesses.search import (
+    BESIDE_A_PROOF,
+    FOR_GUESSES,
+    QUICKLY_BESIDE_A_PROOF,
+    SEED,
+    WITHOUT_A_PROOF,
+    Budget,
+    Search,
+)
 from provediff.witnesses.seeds import Seed, choose_seeds, nearness, read_recording, seeds_in
 from provediff.witnesses.supply import Supply
 from provediff.witnesses.variations import Variations
@@ -104,7 +112,7 @@ class _ProjectSearch:
             self._source.hints.functions,
         )
         assert suite
-        tests = choose_tests(assignment, probes.reach, self._statements, suite.results.by_test, names)
+        tests = choose_tests(assignment, probes, self._statements, suite.results.by_test, names)
         proofs = _files_of_proofs(probes)
         question = [self._base, tests, sorted(proofs)]
         files = {self._example((), tests), *(test.file for test in tests)}
@@ -124,7 +132,8 @@ class _ProjectSearch:
         if not seeds:
             return replace(self._coverage(passed), obstacle="no-calls")
         try:
-            budget = BESIDE_A_PROOF if proofs else WITHOUT_A_PROOF
+            beside_a_proof = QUICKLY_BESIDE_A_PROOF if self._runs.assignment.quick else BESIDE_A_PROOF
+            budget = beside_a_proof if proofs else WITHOUT_A_PROOF
             outcome = self._search(seeds, recorded, example, proofs, passed, budget)
         except NoAnswerError as error:
             return replace(self._coverage(passed), obstacle="no-answer", detail=str(error))
@@ -223,6 +232,11 @@ class _ProjectSearch:
         untaken = (Place(mark.file, mark.line) for at, mark in marks if mark.is_branch and at not in passed)
         return SearchOutcome(
             files=tuple(self._source.marked),
-            passed=frozenset(Place(mark.file, mark.line) for at, mark in marks if at in passed),
+            passed=frozenset(
+                Place(mark.file, mark.line + further)
+                for at, mark in marks
+                if at in passed
+                for further in range(mark.more_lines + 1)
+            ),
             untaken=tuple(dict.fromkeys(untaken)),
         )

@@ -8,7 +8,7 @@ from posixpath import basename
 
 from provediff.model.assignment import Assignment
 from provediff.model.edits import Statement
-from provediff.model.reach import Reach
+from provediff.model.evidence import ProbeEvidence
 from provediff.model.run import TestId, TestResult
 from provediff.witnesses.seeds import in_turns, spread_out
 
@@ -16,23 +16,24 @@ _MOST_TESTS = 400
 _ENOUGH = 20  # that surely run the change; with fewer, those that may run it are added
 _MOST_ADDED = 150
 _MOST_FILES = 6
-_BRISK_SECONDS, _SLOW_SECONDS = 0.25, 1.5
+_BRISK_SECONDS_IN_A_HURRY, _BRISK_SECONDS, _SLOW_SECONDS = 0.05, 0.25, 1.5
 _ROW = re.compile(r"\[.*|/.*| #\d+$", re.DOTALL)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 
 
 def choose_tests(
     assignment: Assignment,
-    reach: Reach,
+    probes: ProbeEvidence,
     statements: Sequence[Statement],
     results: Mapping[TestId, TestResult],
     names: Collection[str],
 ) -> list[TestId]:
     """Gives passing tests, the nearest to the change first. `names` are those of the changed definitions."""
+    reach = probes.reach
     quick = {test for test in reach.passing if results[test].seconds < _SLOW_SECONDS} or reach.passing
     own = _words([*names, *(basename(each.file).partition(".")[0] for each in statements)])
+    quick -= _needlessly_slow(quick, assignment, probes, statements, results)
     sure = reach.surely_running(statements) & quick
-    sure -= _needlessly_slow(sure, assignment, reach, statements, results)
     likely = (reach.tests(statements) | reach.possible) & quick or quick
     hits = Counter(test.file for test in sure)
 
@@ -50,18 +51,23 @@ def choose_tests(
 
 
 def _needlessly_slow(
-    sure: Set[TestId],
+    tests: Set[TestId],
     assignment: Assignment,
-    reach: Reach,
+    probes: ProbeEvidence,
     statements: Sequence[Statement],
     results: Mapping[TestId, TestResult],
 ) -> Set[TestId]:
-    """Old tests that take long, such as benchmarks, where many brisk ones run the same changed code."""
-    brisk = {test for test in sure if results[test].seconds < _BRISK_SECONDS}
-    runners = (reach.surely_running([each]) for each in statements)
-    needed = {test for tests in runners if brisk.isdisjoint(tests) for test in tests}
-    slow = sure - brisk - needed if len(brisk) >= _ENOUGH else set()
-    return {test for test in slow if test.file not in assignment.changed_tests["head"]}
+    """Old tests that take long, such as benchmarks, where enough brisk ones run the same changed code."""
+    is_hurried = assignment.quick and bool(probes.proofs)
+    limit = _BRISK_SECONDS_IN_A_HURRY if is_hurried else _BRISK_SECONDS
+    slow = {test for test in tests if results[test].seconds >= limit}
+    brisk = (probes.reach.surely_running(statements) & tests) - slow
+    runners = (probes.reach.surely_running([each]) for each in statements)
+    slow -= {test for own in runners if brisk.isdisjoint(own) for test in own}
+    if is_hurried and brisk:
+        return slow.difference(probes.proofs)
+    edited = assignment.changed_tests["head"]
+    return {test for test in slow if test.file not in edited} if len(brisk) >= _ENOUGH else set()
 
 
 def _varied(tests: Iterable[TestId], files: Sequence[str], own: set[str]) -> Iterable[TestId]:

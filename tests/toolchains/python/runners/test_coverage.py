@@ -114,7 +114,7 @@ def test_run_path():
     assert runpy.run_path("recipe.py")["LOAF"]
 
 def test_late_import():
-    import late
+    import late, twin
 
 def test_text():
     with open("loose.py") as file:
@@ -130,6 +130,7 @@ FILES = {
     "late.py": "import mill\nmill.at_late_import()\n",
     "loose.py": "LOOSE = 1\n",
     "unused.py": "UNUSED = 1\n",
+    "twin.py": "UNUSED = 1\n",
 }
 WATCHED = ("mill.py", "plugin.py", "script.py", "recipe.py", "loose.py", "unused.py")
 

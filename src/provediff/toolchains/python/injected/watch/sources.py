@@ -59,9 +59,10 @@ class Sources:
         for source in candidates:
             if source.path == path.replace("\\", "/"):
                 return source
-        return next((source for source in candidates if self._holds(path, source.text)), None)
+        return next((source for source in candidates if self.holds(path, source.text)), None)
 
-    def _holds(self, path: str, text: bytes) -> bool:
+    def holds(self, path: str, text: bytes) -> bool:
+        """Says whether there is a file at the path with just this text."""
         try:
             file = self._open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
             try:

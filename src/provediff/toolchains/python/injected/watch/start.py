@@ -55,7 +55,7 @@ def start(name: str, scratch: str, python: str, files: list[tuple[str, str, list
     def on_compile(text: Any, path: Any) -> None:
         """Code that is compiled under another name, as by `exec(file.read())`, is lost to us."""
         source = by_text.get(text) if isinstance(text, bytes) else None
-        if source and path != "<unknown>" and not sources.find(str(path)):
+        if source and path != "<unknown>" and not sources.holds(str(path), text):
             recorder.give_up([source.as_json])
 
     def on_copy(_: bytes, path: str, *rest: Any) -> None:
