@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import subprocess
+import sys
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -81,8 +82,9 @@ class Store:
             b"* -text -eol -filter -ident -working-tree-encoding\n"
         )
         self.git = Git.neutral(folder).inside(self.empty_folder).using(GIT_DIR=self._git_dir)
-        self.preloaded = Preloaded(self.git)
+        self.preloaded = Preloaded(self.git, folder / "preloaded")
         self._writer = self.git.using(GIT_OBJECT_DIRECTORY=self.written)
+        self._known_entries: dict[Entry, Entry] = {}  # both sides have mostly the same, and share them
         self._numbers = itertools.count()
         self._indexes: dict[str, Path] = {}
         self._index_lock = threading.Lock()
@@ -106,7 +108,7 @@ class Store:
 
     def find(self, oid: str) -> bytes | None:
         """Reads a blob, or gives None if git lacks it."""
-        if (preloaded := self.preloaded.blobs.get(oid)) is not None:
+        if (preloaded := self.preloaded.find(oid)) is not None:
             return preloaded
         with self._reader_lock:
             reader = self._reader = self._reader or self.git.start("cat-file", "--batch")
@@ -144,7 +146,8 @@ class Store:
         for record in records:
             details, _, path = record.partition("\t")
             mode, _, oid = details.split(" ")
-            entries[path] = Entry(mode, oid)
+            entry = Entry(sys.intern(mode), oid)
+            entries[sys.intern(path)] = self._known_entries.setdefault(entry, entry)
         return entries
 
     def index(self, tree: str) -> Path:
@@ -182,6 +185,7 @@ class Store:
 
     def close(self) -> None:
         """Ends the process that reads blobs. A later read starts another."""
+        self.preloaded.close()
         with self._reader_lock:
             self._stop_reader()
 

@@ -4,6 +4,8 @@ import contextlib
 import hashlib
 import os
 import stat
+import struct
+import sys
 import time
 from collections.abc import Collection, Set
 from pathlib import Path
@@ -17,7 +19,8 @@ from provediff.change.trees import Content, GitTree, NewFile
 from provediff.model.errors import ProvediffError
 
 _SECOND = 10**9
-Signature = tuple[int, int, int, int, int]  # mtime first
+_SIGNATURE = struct.Struct("<dqQQQ")  # a file's mtime, ctime, size, inode and mode; packed, as there are many
+Signature = bytes
 Record = tuple[str, Signature]  # what we wrote, and how the file looked then
 
 
@@ -49,7 +52,9 @@ class TrackedFiles:
         try:
             paths, records, retired, seconds = msgspec.msgpack.decode(file.read_bytes(), type=shape)
             file.unlink()
-            self._records = dict(zip(os.fsdecode(paths).split("\0")[:-1], records, strict=True))
+            self._records = dict(
+                zip(map(sys.intern, os.fsdecode(paths).split("\0")[:-1]), records, strict=True)
+            )
             self._latest = dict(zip(os.fsdecode(retired).split("\0")[:-1], seconds, strict=True))
         except (OSError, ValueError, msgspec.DecodeError):
             self._records = {}
@@ -99,7 +104,9 @@ class TrackedFiles:
             if key != _key(file) or not now or not signature:
                 stale.append(path)
             elif now != signature:
-                if now[0] == signature[0] and self._holds(tree, path):  # as after a hard link to it
+                if _modified(now) == _modified(signature) and self._holds(
+                    tree, path
+                ):  # as after a hard link to it
                     self._records[path] = key, now
                 else:
                     stale.append(path)
@@ -107,7 +114,7 @@ class TrackedFiles:
         for path in dropped + stale:
             _, recorded = self._records.pop(path, ("", None))
             for signature in filter(None, (recorded, found.get(path))):
-                self._latest[path] = max(self._latest.get(path, 0), signature[0] // _SECOND)
+                self._latest[path] = max(self._latest.get(path, 0), int(_modified(signature)))
             if path in found:
                 remove(f"{self._top}/{path}")
         if dropped or reshaped:
@@ -133,7 +140,7 @@ class TrackedFiles:
                 if path in paths:
                     if look:
                         try:
-                            found[path] = _signature(os.lstat(child.path))
+                            found[sys.intern(path)] = _signature(os.lstat(child.path))
                         except FileNotFoundError:  # a test's daemon may still be at work
                             continue
                 elif path in self._folders and is_folder(child.path):
@@ -145,8 +152,8 @@ class TrackedFiles:
     def _holds(self, tree: GitTree, path: str, any_rights: bool = False) -> bool:
         file = f"{self._top}/{path}"
         try:
-            *_, size, _, mode = _signature(os.lstat(file))
-            *_, old_size, _, old_mode = self._records[path][1]
+            *_, size, _, mode = _SIGNATURE.unpack(_signature(os.lstat(file)))
+            *_, old_size, _, old_mode = _SIGNATURE.unpack(self._records[path][1])
             if size != old_size or (stat.S_IFMT(mode ^ old_mode) if any_rights else mode != old_mode):
                 return False
             content = os.fsencode(os.readlink(file)) if stat.S_ISLNK(mode) else Path(file).read_bytes()
@@ -184,7 +191,13 @@ def _key(file: Content) -> str:
 
 
 def _signature(status: os.stat_result) -> Signature:
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino % 2**63, status.st_mode
+    return _SIGNATURE.pack(
+        status.st_mtime, status.st_ctime_ns, status.st_size, status.st_ino % 2**63, status.st_mode
+    )
+
+
+def _modified(signature: Signature) -> float:
+    return float(_SIGNATURE.unpack(signature)[0])
 
 
 def _check_inside(path: str) -> None:

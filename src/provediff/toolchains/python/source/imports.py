@@ -257,15 +257,16 @@ class PythonImports(ImportReader):
         return self._patterns(dirname(folder)) if folder else ()
 
     @cached_property
-    def _homes(self) -> dict[str, set[str]]:
+    def _homes(self) -> dict[str, list[str]]:
         """For each name, the folders that hold a module or a folder of modules by that name."""
-        homes: dict[str, set[str]] = defaultdict(set)
+        homes: dict[str, list[str]] = defaultdict(list)
+        known: set[str] = set()
         for path in self.tree.paths:
-            if path.endswith((".py", ".pyx")):
-                path = path.rpartition(".")[0]
-                while path:
-                    path, _, name = path.rpartition("/")
-                    homes[name].add(path)
+            stem = path.rpartition(".")[0] if path.endswith((".py", ".pyx")) else ""
+            while stem and stem not in known:
+                known.add(stem)
+                stem, _, name = stem.rpartition("/")
+                homes[name].append(sys.intern(stem))
         return dict(homes)
 
     def _find_roots(self, folder: str, top: str) -> tuple[str, ...]:
