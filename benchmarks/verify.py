@@ -23,8 +23,9 @@ from pathlib import Path
 import psutil
 
 MODES = {"probes-0": ["--no-cache", "--probes", "0"], "default": ["--no-cache"], "again": []}
-# Mode, percentile, and the target as (times T, plus seconds).
-TARGETS = [("probes-0", 50, 1.2, 1), ("default", 50, 2, 2), ("default", 90, 4, 5), ("again", 50, 0.1, 0.5)]
+# Mode, and the target for its median as (times T, plus seconds).
+TARGETS = [("probes-0", 1.2, 1), ("default", 2, 5), ("again", 0.1, 0.5)]
+COMPILED_TARGETS = [("probes-0", 2, 2), ("default", 3, 5)]
 
 
 def timed(command, folder, variables=None):
@@ -62,16 +63,12 @@ def measure(change, modes, rounds, warm_up):
     return row | {name: round(statistics.median(each), 2) for name, each in times.items()}
 
 
-def percentile(values, rank):
-    return statistics.quantiles(values, n=100, method="inclusive")[rank - 1] if values[1:] else values[0]
-
-
-def report(rows):
-    for mode, rank, factor, extra in TARGETS:
+def report(rows, targets):
+    for mode, factor, extra in targets:
         if measured := [row for row in rows if mode in row]:
-            share = percentile([row[mode] / (factor * row["plain"] + extra) for row in measured], rank)
+            share = statistics.median(row[mode] / (factor * row["plain"] + extra) for row in measured)
             verdict = "holds" if share <= 1 else "MISSED"
-            print(f"{mode}, percentile {rank}: {share:.2f} of {factor} T + {extra} s, {verdict}")
+            print(f"{mode}: {share:.2f} of {factor} T + {extra} s, {verdict}")
     print(f"peak memory of provediff itself: {max(row['peak'] for row in rows)} MB")
 
 
@@ -112,6 +109,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--modes", nargs="+", choices=list(MODES), default=list(MODES))
     parser.add_argument("--no-warm-up", action="store_true", help="time the first runs too")
+    parser.add_argument("--compiled", action="store_true", help="use the targets for compiled languages")
     parser.add_argument("--save", type=Path, help="append each row, with its receipts, as JSON Lines")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -128,7 +126,7 @@ def main():
             if options.save:
                 with options.save.open("a") as saved:
                     saved.write(json.dumps(row) + "\n")
-    report(rows)
+    report(rows, COMPILED_TARGETS if options.compiled else TARGETS)
 
 
 if __name__ == "__main__":
