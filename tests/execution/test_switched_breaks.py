@@ -18,7 +18,7 @@ from tests.pipeline.quick.planned import plan
 from tests.repos import Repo
 from tests.toolchains.jvm.samples import GREEN, java_tests, pom
 
-GO = {"go.mod": "module example.com/pool\n\ngo 1.20\n", "fee.go": "package pool\n"}
+GO = {"go.mod": "module example.com/pool\n\ngo 1.20\n", "fee.go": "/* package doc */ package pool // fees\n"}
 GO_FEE = """
 func Fee(age int) int {
 	if age < 6 {

@@ -104,9 +104,8 @@ class TrackedFiles:
             if key != _key(file) or not now or not signature:
                 stale.append(path)
             elif now != signature:
-                if _modified(now) == _modified(signature) and self._holds(
-                    tree, path
-                ):  # as after a hard link to it
+                # A hard link to it changes its signature too.
+                if _modified(now) == _modified(signature) and self._holds(tree, path):
                     self._records[path] = key, now
                 else:
                     stale.append(path)

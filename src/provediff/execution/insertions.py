@@ -8,7 +8,6 @@ from pathlib import Path
 from provediff.model.edits import Patch, Statement, apply
 from provediff.model.tree import Tree, read_bytes
 from provediff.toolkit.insertion import Insertion
-from provediff.toolkit.language import Language
 
 _PLAIN_PATH = re.compile(r"[\w/:. @+-]+", re.ASCII)
 _COMMENT = re.compile(rb"^\s*//.*", re.MULTILINE)
@@ -22,11 +21,9 @@ def can_be_quoted(path: Path) -> bool:
 class InsertedFile:
     """One file that is to get up to `count` pieces of an insertion, which write to `path`."""
 
-    def __init__(
-        self, file: str, tree: Tree, language: Language, insertion: Insertion, count: int, path: Path
-    ) -> None:
+    def __init__(self, file: str, tree: Tree, insertion: Insertion, count: int, path: Path) -> None:
         self.content = read_bytes(tree, file)
-        self._file, self._language, self._insertion = file, language, insertion
+        self._insertion = insertion
         self._values = {
             b"COUNT": str(count),
             b"PATH": path.as_posix(),
@@ -46,9 +43,8 @@ class InsertedFile:
     def with_pieces(self, patches: Iterable[Patch]) -> bytes:
         """Applies the patches that hold the pieces, and adds what these need."""
         patches = list(patches)
-        if imports := self._insertion.imports:
-            at = self._language.rules.grammar.parse(self._file, self.content).root.parts[0].end
-            patches.append(Patch(at, at, imports))
+        if (imports := self._insertion.imports) and (before := imports[0].match(self.content)):
+            patches.append(Patch(before.end(), before.end(), imports[1]))
         patches.sort(key=lambda patch: patch.start)
         return apply(self.content, patches) + b"\n" + self._filled(self._insertion.helper, 0)
 

@@ -13,7 +13,8 @@ from provediff.execution.insertions import InsertedFile, can_be_quoted
 from provediff.execution.overlay import Overlay
 from provediff.model.edits import Patch, Statement
 from provediff.model.run import ANY_TEST, Coverage, Place, TestId, TestResult
-from provediff.model.tree import Tree, read_text
+from provediff.model.scenario import select
+from provediff.model.tree import Tree
 from provediff.toolchains import language_of
 
 _ROW = re.compile(r"[\[/].*", re.DOTALL)
@@ -25,6 +26,7 @@ class ReportedLines:
     def __init__(self, statements: Sequence[Statement], tree: Tree, log: Path) -> None:
         self._statements, self._tree, self._log = statements, tree, log
         self._reporting: set[int] = set()
+        self._unfit_flags: set[str] = set()
         files = sorted({each.file for each in statements}) if can_be_quoted(log) else ()
         self.overlay = Overlay(
             written={file: content for file in files if (content := self._rewritten(file))}
@@ -32,7 +34,7 @@ class ReportedLines:
 
     def carry_out(self, job: Job, start: Callable[[Job], Attempt]) -> Attempt | None:
         """Starts the job on the reporting source. Gives None if there is none, or it does not work."""
-        if not self.overlay.written or self._may_notice(job.invocation.plan.args):
+        if not self.overlay.written or self._unfit_flags.intersection(job.invocation.plan.args):
             return None
         attempt = replace(start(replace(job, overlay=self.overlay, watch={})), tree=self._tree)
         if attempt.exit_code is None:
@@ -40,7 +42,9 @@ class ReportedLines:
         report = attempt.report
         if not report.finished or not report.built or report.problem:
             return None
-        if self._may_notice([read_text(self._tree, file) for file in {test.file for test in report.failing}]):
+        # A test may fail only for our code, as one does that counts allocations or reads the source.
+        alone = replace(job, selection=select(report.failing), canary=False, watch={}, tracing=None)
+        if report.failing and not report.failing <= start(alone).report.failing:
             return None
         return replace(attempt, report=replace(report, coverage=self.coverage(report.results)))
 
@@ -62,11 +66,6 @@ class ReportedLines:
         }
         return Coverage(frozenset(self.overlay.written), hits)
 
-    def _may_notice(self, texts: Sequence[str]) -> bool:
-        languages = filter(None, map(language_of, self.overlay.written))
-        patterns = {each.line_reporting.noticed_by for each in languages if each.line_reporting}
-        return any(pattern.search(text) for pattern in patterns if pattern for text in texts)
-
     def _reports(self) -> Iterator[tuple[int, list[str]]]:
         with suppress(FileNotFoundError), self._log.open(encoding="utf-8", errors="replace") as log:
             for line in log:
@@ -78,7 +77,8 @@ class ReportedLines:
         language = language_of(file)
         if not language or not (reporting := language.line_reporting):
             return None
-        inserted = InsertedFile(file, self._tree, language, reporting, len(self._statements), self._log)
+        self._unfit_flags |= reporting.unfit_flags
+        inserted = InsertedFile(file, self._tree, reporting, len(self._statements), self._log)
         trap, patches = language.mutations.trap.rstrip().encode(), list[Patch]()
         for number, each in enumerate(self._statements):
             if each.file == file and each.trap and inserted.fits(each):

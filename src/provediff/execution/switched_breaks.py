@@ -42,7 +42,7 @@ class SwitchedBreaks:
     def __init__(self, statements: Sequence[Statement], tree: Tree, folder: Path) -> None:
         self._folder = folder
         self._files = {
-            file: InsertedFile(file, tree, language, language.break_switch, _MOST_BREAKS, folder)
+            file: InsertedFile(file, tree, language.break_switch, _MOST_BREAKS, folder)
             for file in {each.file for each in statements if can_be_quoted(folder)}
             if (language := language_of(file)) and language.break_switch
         }

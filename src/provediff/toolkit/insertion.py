@@ -14,6 +14,6 @@ class Insertion(Struct, frozen=True):
 
     code: bytes  # its comments and line ends are dropped
     helper: bytes = b""  # goes at the end of the file
-    imports: bytes = b""  # go right after the file's first statement, on its line
+    imports: tuple[re.Pattern[bytes], bytes] | None = None  # matches the file up to their place; their text
     unfit_function: re.Pattern[bytes] | None = None  # the first line of one that cannot hold the code
-    noticed_by: re.Pattern[str] | None = None  # a runner's flag, or a test, whose result the code may change
+    unfit_flags: frozenset[str] = frozenset()  # of a runner, whose checks the code would get in the way of

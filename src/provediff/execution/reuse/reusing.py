@@ -46,10 +46,8 @@ class Reuse:
         if not is_due or not self._assignment.invocations["head"].settings.is_self_contained or not self._way:
             yield None
             return
-        kept, versions = (
-            self._cache.kept(self._assignment, KeptProbes),
-            versions_of(self._snapshot.arranged("head", (), {}).files),
-        )
+        kept = self._cache.kept(self._assignment, KeptProbes)
+        versions = versions_of(self._snapshot.arranged("head", (), {}).files)
         memory = ProbeMemory(kept, self._way.versions, versions, self._sides.layouts)
         yield memory
         if memory.for_next_time.runs or memory.for_next_time.searches:

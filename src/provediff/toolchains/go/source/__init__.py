@@ -9,7 +9,12 @@ from provediff.toolchains.go.source.source import GoRules
 from provediff.toolkit.insertion import Insertion
 from provediff.toolkit.language import Language
 
-_FOR_BOTH = b'; import provediffOS "os"; import provediffSync "sync"'
+_PACKAGE_CLAUSE = re.compile(rb"(?s)(?>[\s\xef\xbb\xbf]|//[^\n]*|/\*.*?\*/)*package\s+[^\s;/]+")
+_FOR_A_SWITCH = b'; import provediffOS "os"; import provediffSync "sync"'
+_FOR_A_REPORT = (
+    _FOR_A_SWITCH + b'; import provediffRuntime "runtime"; import provediffStrings "strings"'
+    b'; import provediffAtomic "sync/atomic"'
+)
 
 LANGUAGES = (
     Language(
@@ -21,14 +26,13 @@ LANGUAGES = (
         line_reporting=Insertion(
             b'reportPROVEDIFF_HELPER(PROVEDIFF_NUMBER, "PROVEDIFF_NUMBER");',
             TOOLCHAIN.injected("report_line.go"),
-            _FOR_BOTH + b'; import provediffRuntime "runtime"; import provediffStrings "strings"'
-            b'; import provediffAtomic "sync/atomic"',
-            noticed_by=re.compile(r"^--?race\b|AllocsPerRun|MemStats|testing\.Benchmark\("),
+            (_PACKAGE_CLAUSE, _FOR_A_REPORT),
+            unfit_flags=frozenset({"-race", "--race"}),  # its locks would hide a race
         ),
         break_switch=Insertion(
             b'isOnPROVEDIFF_HELPER(PROVEDIFF_NUMBER, "PROVEDIFF_NUMBER")',
             TOOLCHAIN.injected("break_switch.go"),
-            _FOR_BOTH,
+            (_PACKAGE_CLAUSE, _FOR_A_SWITCH),
         ),
     ),
 )

@@ -20,11 +20,7 @@ LANGUAGES = (
         read_outline=outline,
         rules=RustRules(),
         mutations=RustMutations(),
-        line_reporting=Insertion(
-            TOOLCHAIN.injected("report_line.rs"),
-            unfit_function=_CONSTANT_FUNCTION,
-            noticed_by=re.compile("global_allocator"),
-        ),
+        line_reporting=Insertion(TOOLCHAIN.injected("report_line.rs"), unfit_function=_CONSTANT_FUNCTION),
         break_switch=Insertion(TOOLCHAIN.injected("break_switch.rs"), unfit_function=_CONSTANT_FUNCTION),
         inline_test_signs=re.compile(f"{TEST_ATTRIBUTE.pattern}|{_OTHER_SIGNS}"),
     ),
