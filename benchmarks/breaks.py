@@ -42,8 +42,7 @@ PROJECTS = {
     "python": Project(
         {
             ".gitignore": "__pycache__/\nmutants/\n",
-            "pytest.ini": "[pytest]\npythonpath = .\n",
-            "setup.cfg": "[mutmut]\npaths_to_mutate=shop/\n",
+            "setup.cfg": "[tool:pytest]\npythonpath = .\n[mutmut]\npaths_to_mutate=shop/\n",
             "shop/__init__.py": "",
             "tests/test_fees.py": "from shop import fees\n",
         },
