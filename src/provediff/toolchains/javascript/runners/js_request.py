@@ -7,7 +7,7 @@ import re
 from provediff.model.run import RunRequest
 from provediff.model.tree import read_text
 from provediff.toolchains.javascript import TOOLCHAIN
-from provediff.toolchains.javascript.source.units import may_be_inlined
+from provediff.toolchains.javascript.inlining import may_be_inlined
 from provediff.toolkit.runners.wanted import wanted
 
 _SHARED_FILES = ("canary.cjs", "errors.cjs", "events.cjs", "launch.cjs", "request.cjs", "watch.cjs")

@@ -3,6 +3,7 @@
 import re
 
 from provediff.syntax.tree import Node, Source, UnreadableError
+from provediff.toolchains.javascript.inlining import may_be_inlined
 from provediff.toolchains.javascript.source.grammar import CLASSES, FUNCTIONS, JavaScriptGrammar
 from provediff.toolkit.units import Unit, Units
 
@@ -17,12 +18,6 @@ _NAMED_BY = {
 _LAST_NAME = re.compile(r"(?:[\w$]+\.)*([\w$#]+)")
 # Compilers move these out of a function, or follow them whether it runs or not.
 _HOISTED = re.compile(r"\bimport\s*[.(]|\b(?:vi|jest)\s*\.")
-_INLINED = re.compile(r"\bconst\s+enum\b")
-
-
-def may_be_inlined(script: str) -> bool:
-    """Says whether a compiler may write the file's values in where they are used, so that it never loads."""
-    return bool(_INLINED.search(script))
 
 
 def read_units(path: str, content: bytes, is_test_file: bool) -> Units | None:
