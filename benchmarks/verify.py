@@ -23,9 +23,10 @@ from pathlib import Path
 import psutil
 
 MODES = {"probes-0": ["--no-cache", "--probes", "0"], "default": ["--no-cache"], "again": []}
-# Mode, and the target for its median as (times T, plus seconds).
-TARGETS = [("probes-0", 1.2, 1), ("default", 2, 5), ("again", 0.1, 0.5)]
-COMPILED_TARGETS = [("probes-0", 2, 2), ("default", 3, 5)]
+# Mode, percentile, and the target as (times T, plus seconds).
+TARGETS = [("probes-0", 50, 1.2, 1), ("default", 50, 2, 2), ("default", 90, 4, 5), ("again", 50, 0.1, 0.5)]
+TARGETS += [("default", 50, 2, 5)]  # allows for the search for witnesses
+COMPILED_TARGETS = [("probes-0", 50, 2, 2), ("default", 50, 3, 5)]
 
 
 def timed(command, folder, variables=None):
@@ -63,12 +64,16 @@ def measure(change, modes, rounds, warm_up):
     return row | {name: round(statistics.median(each), 2) for name, each in times.items()}
 
 
+def percentile(values, rank):
+    return statistics.quantiles(values, n=100, method="inclusive")[rank - 1] if values[1:] else values[0]
+
+
 def report(rows, targets):
-    for mode, factor, extra in targets:
+    for mode, rank, factor, extra in targets:
         if measured := [row for row in rows if mode in row]:
-            share = statistics.median(row[mode] / (factor * row["plain"] + extra) for row in measured)
+            share = percentile([row[mode] / (factor * row["plain"] + extra) for row in measured], rank)
             verdict = "holds" if share <= 1 else "MISSED"
-            print(f"{mode}: {share:.2f} of {factor} T + {extra} s, {verdict}")
+            print(f"{mode}, percentile {rank}: {share:.2f} of {factor} T + {extra} s, {verdict}")
     print(f"peak memory of provediff itself: {max(row['peak'] for row in rows)} MB")
 
 
