@@ -2,6 +2,7 @@
 
 import pytest
 
+from provediff.execution import executor
 from provediff.execution.sides import Sides
 from tests.library import SOURCE, Library, findings, proofs
 
@@ -24,10 +25,15 @@ class LoanTest(unittest.TestCase):
 
 
 @pytest.fixture
-def library(tmp_path, monkeypatch):
+def started(tmp_path, monkeypatch):
     """The limit is near from the moment that the endless test has started."""
     monkeypatch.setenv("STARTED", str(started := tmp_path / "started"))
     monkeypatch.setattr(Sides, "is_late", lambda _: started.exists())
+    return started
+
+
+@pytest.fixture
+def library(tmp_path, started):
     return Library(tmp_path, {"tests/test_slow.py": ENDLESS, "tests/test_a_loan.py": LOANS})
 
 
@@ -44,3 +50,31 @@ def test_a_failure_that_the_stopped_suite_saw_is_confirmed(library):
     library.fix().prove().edit(SOURCE, "14 + renewals * 7", "14 + renewals * 7 if renewals else 0")
 
     assert findings(library.verify()) == {"test-regressed": "fail", "out-of-time": "warn"}
+
+
+def test_a_suite_that_was_cut_off_is_not_waited_for_again_until_it_has_finished(
+    tmp_path, started, monkeypatch
+):
+    long = "import os, time, unittest\n\nclass T(unittest.TestCase):\n"
+    long += "".join(f"    def test_{number}(self):\n        step({number})\n" for number in range(100, 600))
+    long += "\ndef step(number):\n    if not os.path.exists(os.environ['STARTED'] + '.fast'):\n"
+    long += "        time.sleep(0.05)\n        number == 130 and open(os.environ['STARTED'], 'w').close()\n"
+    library = Library(tmp_path, {"tests/test_slow.py": long})
+    monkeypatch.setattr(executor, "_ABOUT_AS_MUCH", 1e-6)  # of any limit, but not of none
+    assert findings(library.fix().prove().verify(time_limit=600)) == {"out-of-time": "warn"}
+    started.unlink()
+
+    again = library.verify(time_limit=600)
+
+    assert (findings(again), proofs(again)) == (
+        {"out-of-time": "warn"},
+        {"third_day": "proves-change:behaviour"},
+    )
+    assert not started.exists()
+
+    started.with_suffix(".fast").touch()
+    assert library.verify().verdict == "pass"
+    assert (
+        library.add_test("fourth_day", "self.assertEqual(fine(4), 80)").verify(time_limit=600).verdict
+        == "pass"
+    )

@@ -10,7 +10,7 @@ from pathlib import Path
 from provediff.model.outline import Piece
 from provediff.model.receipt import PartKind
 from provediff.model.tree import decode
-from provediff.syntax.statements import Reading, Statement
+from provediff.syntax.statements import Statement, read_source
 from provediff.syntax.tree import UnreadableError
 from provediff.toolchains import language_of
 
@@ -82,9 +82,8 @@ class FileParts:
     def _code(self) -> dict[str, list[Statement]]:
         if not self._language or not self._content:
             return {}
-        rules = self._language.rules
         try:
-            reading = Reading(rules, rules.grammar.parse(self._path, self._content))
+            reading = read_source(self._language.rules, self._path, self._content)
         except (UnreadableError, RecursionError):
             return {}
         found = defaultdict(list)

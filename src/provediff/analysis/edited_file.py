@@ -18,7 +18,7 @@ from provediff.syntax.comment_places import between_statements
 from provediff.syntax.hunks import LINKS, Half, Hunk, Owner, Side, find_hunks, module_mention, split_lines
 from provediff.syntax.link_edits import LinkChange, LinkEdits
 from provediff.syntax.sites import Site, Sites
-from provediff.syntax.statements import Reading
+from provediff.syntax.statements import read_source
 from provediff.toolchains import language_of
 from provediff.toolkit.language import Language
 
@@ -62,11 +62,15 @@ class EditedFile:
             (base, self.change.old_path, self._before, self._after),
             (head, self.change.new_path, self._after, self._before),
         ):
-            outline = layout.outline(path) if path else None
+            outline = (
+                layout.outline(path)
+                if path and (language.inline_test_signs or layout.doc_tests(path))
+                else None
+            )
             tests = outline.inline_tests if outline else ()
             if reader := layout.doc_tests(path or ""):
                 tests = reader.lasting(content, other)
-            sides.append(Side(Reading(rules, rules.grammar.parse(self.path, content)), tests, FOLDER_MODULES))
+            sides.append(Side(read_source(rules, self.path, content), tests, FOLDER_MODULES))
         old, new = sides
         self.has_inline_tests = bool(tests)
         for hunk in find_hunks(old, new):

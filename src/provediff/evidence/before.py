@@ -1,16 +1,10 @@
 """Reads what base's own version of a test that fails on head did on base's code."""
 
-import re
 from functools import cached_property
 
 from provediff.evidence.results import Results
 from provediff.model.evidence import Observation
-from provediff.model.run import TestId
-
-
-def table_of(row: TestId) -> TestId:
-    """Gives the test that a row belongs to, or the test itself if it is no row."""
-    return TestId(row.file, re.split(r"[/\[]", row.name)[0])
+from provediff.model.run import TestId, table_of
 
 
 class Before:

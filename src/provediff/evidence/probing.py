@@ -1,14 +1,13 @@
 """What choosing probes and judging them both go by: the tests that can notice one, and the units of code."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence, Set
 
 from provediff.evidence.on_base import OnBase
 from provediff.evidence.results import Results
 from provediff.model.analysis import Analysis
 from provediff.model.assignment import Assignment
-from provediff.model.edits import Break, Edit, Statement
+from provediff.model.edits import Edit, Statement
 from provediff.model.evidence import Obstacle, ProbeEvidence, ProjectEvidence
 from provediff.model.probes import TRAP_ALL, UNDO_ALL, ProbeResult, ProbeTarget
 from provediff.model.reach import Reach
@@ -117,9 +116,3 @@ def behind_trap(statement: Statement, around: Sequence[Statement]) -> Sequence[S
     """Gives the statements that never run if no test notices a trap before this one."""
     is_entry = statement.function and statement.function.is_new and statement is around[0]
     return around if is_entry else [statement]
-
-
-def in_turns(breaks: Iterable[tuple[Statement, Collection[Break]]]) -> list[tuple[Statement, Break]]:
-    """Orders breaks: each statement's first, then each one's second, and so on."""
-    rows = zip_longest(*([(statement, fault) for fault in faults] for statement, faults in breaks))
-    return [pair for row in rows for pair in row if pair]

@@ -29,9 +29,7 @@ class Job(Struct, frozen=True, kw_only=True):
     canary: bool = False
     watch: Mapping[str, tuple[tuple[int, int], ...]] = {}  # as in RunRequest
     reporting: tuple[Statement, ...] = ()  # the same statements, if they can report themselves instead
-    switchable: tuple[
-        Statement, ...
-    ] = ()  # their breaks may share one build, which then stands for the overlay
+    switchable: tuple[Statement, ...] = ()  # their breaks may share one build, in place of the overlay
     switched_on: ProbeTarget | None = None  # the break that the overlay holds, if it is one of those
     tracing: Tracing | None = None
     fail_fast: bool = False

@@ -1,5 +1,6 @@
 """Carries out one project's scenarios on a machine."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -15,7 +16,7 @@ from provediff.execution.reuse.probes import ProbeMemory
 from provediff.execution.reuse.reusing import Reuse
 from provediff.execution.run_cache import RunCache
 from provediff.execution.sides import Sides
-from provediff.execution.time_limits import SLACK_FOR_A_BREAK, SLACK_SECONDS, TimeLimits
+from provediff.execution.time_limits import SLACK_FOR_A_BREAK, SLACK_SECONDS, TimeLimits, was_only_too_long
 from provediff.model.assignment import Assignment
 from provediff.model.edits import Statement
 from provediff.model.errors import SetupError
@@ -25,6 +26,7 @@ from provediff.model.search import Confined
 from provediff.toolchains import conventions_of, diagnostics_for, runner_named
 
 _T = TypeVar("_T")
+_ABOUT_AS_MUCH = 0.75
 
 
 class ProjectExecutor:
@@ -59,6 +61,8 @@ class ProjectExecutor:
         """Carries out a scenario. Raises ContentionError, LateError and OutOfTimeError."""
         if self._cache and (earlier := self._cache.recall(scenario, self._assignment)):
             return earlier
+        if self._is_hopeless(scenario):
+            raise LateError
         if self._probes:
             return self._probes.run(scenario, self._overlay(scenario), partial(self._make, scenario))
         return self._make(scenario)
@@ -87,6 +91,13 @@ class ProjectExecutor:
         """Lets only one run go on at a time from now on."""
         self._machine.take_turns()
         self._limits = TimeLimits()
+
+    def _is_hopeless(self, scenario: Scenario) -> bool:
+        """A suite that lately did not fit into about as much time would only keep the user waiting."""
+        if scenario.purpose != "suite" or not scenario.gives_way or not self._cache:
+            return False
+        seconds = (self._sides.late_at - time.monotonic()) * _ABOUT_AS_MUCH
+        return self._cache.may_reuse and self._cache.outlasts(seconds, scenario.selection, self._assignment)
 
     def _make(self, scenario: Scenario) -> Run:
         description = Description(scenario, self._assignment, self._sides)
@@ -171,6 +182,9 @@ class ProjectExecutor:
         )
         start = self._machine.start
         attempt = self._reuse.carry_out(scenario, job, start) if self._reuse else start(job)
+        is_cut_off = scenario.purpose == "suite" and is_late() and was_only_too_long(attempt, attempt.seconds)
+        if is_cut_off and self._cache:
+            self._cache.remember_cut_off(selection, attempt.seconds, assignment)
         self._raise_if_spoilt(job, attempt)
         return attempt
 

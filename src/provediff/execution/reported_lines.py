@@ -1,6 +1,5 @@
 """Measures which tests run a compiled language's lines, by having each changed statement report itself."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,12 +11,10 @@ from provediff.execution.attempt import Attempt, Job
 from provediff.execution.insertions import InsertedFile, can_be_quoted
 from provediff.execution.overlay import Overlay
 from provediff.model.edits import Patch, Statement
-from provediff.model.run import ANY_TEST, Coverage, Place, TestId, TestResult
+from provediff.model.run import ANY_TEST, Coverage, Place, TestId, TestResult, table_of
 from provediff.model.scenario import select
 from provediff.model.tree import Tree
 from provediff.toolchains import language_of
-
-_ROW = re.compile(r"[\[/].*", re.DOTALL)
 
 
 class ReportedLines:
@@ -26,15 +23,22 @@ class ReportedLines:
     def __init__(self, statements: Sequence[Statement], tree: Tree, log: Path) -> None:
         self._statements, self._tree, self._log = statements, tree, log
         self._reporting: set[int] = set()
-        self._unfit_flags: set[str] = set()
         files = sorted({each.file for each in statements}) if can_be_quoted(log) else ()
+        self._insertions = {
+            file: language.line_reporting
+            for file in files
+            if (language := language_of(file)) and language.line_reporting
+        }
         self.overlay = Overlay(
-            written={file: content for file in files if (content := self._rewritten(file))}
+            written={file: content for file in self._insertions if (content := self._rewritten(file))}
         )
 
     def carry_out(self, job: Job, start: Callable[[Job], Attempt]) -> Attempt | None:
         """Starts the job on the reporting source. Gives None if there is none, or it does not work."""
-        if not self.overlay.written or self._unfit_flags.intersection(job.invocation.plan.args):
+        flags = job.invocation.plan.args
+        if not self.overlay.written or any(
+            each.unfit_flags & set(flags) for each in self._insertions.values()
+        ):
             return None
         attempt = replace(start(replace(job, overlay=self.overlay, watch={})), tree=self._tree)
         if attempt.exit_code is None:
@@ -52,7 +56,7 @@ class ReportedLines:
         """Reads the log. A statement that could not report may have run in any test."""
         named: dict[str, list[TestId]] = defaultdict(list)
         for result in results:
-            named[_ROW.sub("", result.id.name)].append(result.id)
+            named[table_of(result.id).name].append(result.id)
         tests = {
             number: {ANY_TEST} for number in range(len(self._statements)) if number not in self._reporting
         }
@@ -75,10 +79,8 @@ class ReportedLines:
 
     def _rewritten(self, file: str) -> bytes | None:
         language = language_of(file)
-        if not language or not (reporting := language.line_reporting):
-            return None
-        self._unfit_flags |= reporting.unfit_flags
-        inserted = InsertedFile(file, self._tree, reporting, len(self._statements), self._log)
+        assert language
+        inserted = InsertedFile(file, self._tree, self._insertions[file], len(self._statements), self._log)
         trap, patches = language.mutations.trap.rstrip().encode(), list[Patch]()
         for number, each in enumerate(self._statements):
             if each.file == file and each.trap and inserted.fits(each):

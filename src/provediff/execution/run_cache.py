@@ -6,6 +6,7 @@ from collections.abc import Set
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from provediff.execution.carried_files import carried_state
@@ -13,6 +14,7 @@ from provediff.execution.sides import Sides
 from provediff.host.memo import LIFETIME_SECONDS, recall, remember
 from provediff.model.assignment import Assignment
 from provediff.model.options import Options
+from provediff.model.run import Selection
 from provediff.model.scenario import Run, Scenario
 from provediff.model.tool_needs import InstallLayout
 from provediff.toolchains import all_conventions
@@ -25,6 +27,13 @@ class _Dated(Protocol):
 
 
 _Kept = TypeVar("_Kept", bound=_Dated)
+
+
+class _CutOff(Struct, frozen=True):
+    """Tests that were still ending, one after another, when the time limit stopped them."""
+
+    selection: Selection | None
+    seconds: float
 
 
 class RunCache:
@@ -49,6 +58,8 @@ class RunCache:
         scenario = run.scenario
         if run.ending == "too-long" and scenario.purpose == "suite" and scenario.selection is None:
             remember(self._too_long_key(assignment), True, (), InstallLayout())
+        if run.finished and scenario.purpose == "suite" and self.outlasts(0, scenario.selection, assignment):
+            remember(self._cut_off_key(assignment), None, (), InstallLayout())
         is_green = run.finished and run.exit_code == 0 and not (run.failures or run.unloaded or run.pruned)
         if is_green and self._may_reuse(scenario, assignment):
             remember(self._key(scenario, assignment), run, self._installs, all_conventions().install_layout)
@@ -56,6 +67,17 @@ class RunCache:
     def is_known_too_long(self, assignment: Assignment) -> bool:
         """Says whether the suite ran out of time lately, so that only a day's first verification waits."""
         return self._options.may_reuse and bool(recall(self._too_long_key(assignment), bool))
+
+    def remember_cut_off(self, selection: Selection | None, seconds: float, assignment: Assignment) -> None:
+        """Keeps that these tests had not finished after so long, until a run of them all does."""
+        remember(self._cut_off_key(assignment), _CutOff(selection, seconds), (), InstallLayout())
+
+    def outlasts(self, seconds: float, selection: Selection | None, assignment: Assignment) -> bool:
+        """Says whether these tests, or a part of them, lately ran for longer than that without finishing."""
+        known = recall(self._cut_off_key(assignment), _CutOff)
+        if not known or known.seconds <= seconds:
+            return False
+        return not selection or bool(known.selection and known.selection.file_set <= selection.file_set)
 
     @property
     def may_reuse(self) -> bool:
@@ -108,3 +130,6 @@ class RunCache:
 
     def _too_long_key(self, assignment: Assignment) -> object:
         return ["too long", self._repository, assignment.project, assignment.invocations["head"]]
+
+    def _cut_off_key(self, assignment: Assignment) -> object:
+        return ["cut off", self._repository, assignment.project, assignment.invocations["head"]]

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from provediff.model.edits import Break, Patch, Statement
 from provediff.model.probes import ProbeTarget, break_of
 from provediff.model.run import Place
 from provediff.model.tree import Tree
+from provediff.model.turns import breaks_in_turns
 from provediff.toolchains import language_of
 
 _MOST_BREAKS = 200
@@ -47,6 +48,7 @@ class SwitchedBreaks:
             if (language := language_of(file)) and language.break_switch
         }
         self._breaks = dict(enumerate(islice(self._most_telling_first(statements), _MOST_BREAKS)))
+        self._written = self._rewritten()
         self._failed_builds = 0
 
     def carry_out(self, job: Job, start: Callable[[Job], Attempt]) -> Attempt | None:
@@ -55,30 +57,29 @@ class SwitchedBreaks:
             number = self._number_of(job.switched_on)
             if job.switched_on and number is None:
                 return None
-            written = self._rewritten()
             self._switch_on(number)
-            attempt = start(replace(job, overlay=Overlay(written=dict(written))))
+            attempt = start(replace(job, overlay=Overlay(written=dict(self._written))))
             if attempt.exit_code is None or (attempt.report.built and self._was_asked()):
                 return attempt
             if attempt.report.built and not attempt.report.problem:
                 # Code that only the compiler runs, as for a macro, asks no switch.
                 return attempt if number is None else None
-            self._leave_out_what_failed(attempt, written)
+            self._leave_out_what_failed(attempt)
         return None
 
-    def _leave_out_what_failed(self, attempt: Attempt, written: Mapping[str, bytes]) -> None:
+    def _leave_out_what_failed(self, attempt: Attempt) -> None:
         """If no error points to a break, all are left out."""
         self._failed_builds += 1
         places = [place for error in attempt.load_errors for place in error.frames]
-        blamed = {each for place in places for each in self._blamed(place, written.get(place.file, b""))}
+        blamed = {each for place in places for each in self._blamed(place)}
         self._breaks = {at: each for at, each in self._breaks.items() if blamed and at not in blamed}
+        self._written = self._rewritten()
 
     def _most_telling_first(self, statements: Sequence[Statement]) -> Iterator[_Switched]:
         fit = [each for each in statements if each.file in self._files and self._files[each.file].fits(each)]
-        for faults in zip_longest(*(each.breaks for each in fit)):
-            for statement, fault in zip(fit, faults, strict=True):
-                if fault and fault.host and fault.host[1] - fault.host[0] <= _LONGEST_COPY:
-                    yield _Switched(statement, fault, *fault.host)
+        for statement, fault in breaks_in_turns((each, each.breaks) for each in fit):
+            if fault.host and fault.host[1] - fault.host[0] <= _LONGEST_COPY:
+                yield _Switched(statement, fault, *fault.host)
 
     def _number_of(self, target: ProbeTarget | None) -> int | None:
         numbers = (at for at, each in self._breaks.items() if break_of(each.statement, each.fault) == target)
@@ -103,9 +104,10 @@ class SwitchedBreaks:
             copies[statement.file][start, end] += branch
         return {path: self._files[path].with_pieces(_around(hosts)) for path, hosts in copies.items()}
 
-    def _blamed(self, error: Place, content: bytes) -> list[int]:
+    def _blamed(self, error: Place) -> list[int]:
         """The break whose copy holds the line, or else those beside the copy before it."""
-        for distance, line in enumerate(reversed(content.split(b"\n")[: error.line])):
+        above = self._written.get(error.file, b"").split(b"\n")[: error.line]
+        for distance, line in enumerate(reversed(above)):
             if (heading := _HEADING.search(line)) and (near := self._breaks.get(int(heading[1]))):
                 if distance <= self._files[error.file].content.count(b"\n", near.start, near.end) + 1:
                     return [int(heading[1])]

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Set
 
-from provediff.evidence.before import table_of
 from provediff.evidence.suite import HeadSuite
 from provediff.experiments.reruns import rerun
 from provediff.experiments.runs import ProjectRuns
 from provediff.model.evidence import MACHINE_CAUSES, UNKNOWN, Observation
-from provediff.model.run import TestId
+from provediff.model.run import TestId, table_of
 from provediff.model.scenario import select, select_files_of
 
 

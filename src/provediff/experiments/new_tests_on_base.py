@@ -7,7 +7,6 @@ from provediff.evidence.results import Results
 from provediff.evidence.suite import HeadSuite
 from provediff.experiments.reruns import rerun
 from provediff.experiments.runs import ProjectRuns
-from provediff.model.assignment import Assignment
 from provediff.model.evidence import MACHINE_CAUSES
 from provediff.model.run import Selection, TestId
 from provediff.model.scenario import Instrument, select, select_files_of
@@ -27,7 +26,7 @@ def look_for_proofs(runs: ProjectRuns, instruments: Collection[Instrument]) -> N
         runs.say("running the new and changed tests on base")
         _run(runs, files)
     has_failures = any(results.failing() or results.pruned for results in runs.read.runs_on_base())
-    if not has_failures and not ("coverage" in instruments and _can_wait_for_coverage(runs.assignment)):
+    if not has_failures and not ("coverage" in instruments and _is_worth_waiting_for_coverage(runs)):
         _run_old_tests(runs)
 
 
@@ -63,18 +62,20 @@ def _old_test_files(runs: ProjectRuns) -> Sequence[str]:
     if not suite:
         return files
     ran = {test.file for test in suite.results.by_test if suite.results.covers(test)}
-    if suite.results.run.coverage and _can_wait_for_coverage(assignment):
+    if suite.results.run.coverage and _is_worth_waiting_for_coverage(runs):
         statements = assignment.changed_edits.statements()
         ran = {test.file for test in read_reach(assignment, suite.results).tests(statements)}
     return [file for file in dict.fromkeys((*files, *assignment.possible_tests)) if file in ran]
 
 
-def _can_wait_for_coverage(assignment: Assignment) -> bool:
-    """Of many files that import the change, few may run it. A compiler is better started at once."""
-    is_measured = "coverage" in runner_named(assignment.invocations["head"].plan.runner).capabilities
-    is_compiled = conventions_of(assignment.project.ecosystem).keeps
+def _is_worth_waiting_for_coverage(runs: ProjectRuns) -> bool:
+    """Of many files that import the change, few may run it. But a core that the suite leaves idle is free."""
+    assignment = runs.assignment
+    capabilities = runner_named(assignment.invocations["head"].plan.runner).capabilities
+    is_core_idle = runs.may_overlap and "uses" not in capabilities  # those give each file a process
     is_all_in_edits = bool(assignment.changed_edits.edits) and not assignment.everything_affected
-    return is_measured and not is_compiled and is_all_in_edits and len(assignment.reaching) >= MANY_FILES
+    is_telling = "coverage" in capabilities and is_all_in_edits and len(assignment.reaching) >= MANY_FILES
+    return is_telling and not is_core_idle and not conventions_of(assignment.project.ecosystem).keeps
 
 
 def _run(runs: ProjectRuns, files: tuple[str, ...]) -> None:

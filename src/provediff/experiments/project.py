@@ -45,7 +45,7 @@ class Experiments:
                 runs.log.append(OutOfTime(self._stage))
                 return
             except LateError as late:
-                runs.say("the time limit is near; running only the tests nearest the change")
+                runs.say("the suite does not fit the time limit; running only the tests nearest the change")
                 failed = suite.results.failing() if (suite := runs.read.suite()) else ()
                 runs.assignment = narrowed(runs.assignment, [*late.failing, *(test.file for test in failed)])
                 runs.start_over("late")

@@ -12,6 +12,7 @@ from provediff.model.evidence import Obstacle, ProbeEvidence, ProjectEvidence
 from provediff.model.probes import ProbeResult, ProbeStatus, break_of, trap_of, undo_of
 from provediff.model.receipt import Status
 from provediff.model.run import TestId
+from provediff.model.turns import breaks_in_turns
 
 # Why a statement's status is `unknown`.
 Reason = (
@@ -129,7 +130,7 @@ class _Statuses:
             return
         caught: list[tuple[Statement, Break, ProbeResult]] = []
         reason: Reason = "nothing-to-break"
-        for statement, fault in probing.in_turns((s, breaks_of_refactor(s)) for s in statements):
+        for statement, fault in breaks_in_turns((s, breaks_of_refactor(s)) for s in statements):
             result = self._result(statement, fault) or _NOT_RUN
             if result.status == "caught":
                 caught.append((statement, fault, result))

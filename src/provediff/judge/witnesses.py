@@ -33,10 +33,8 @@ def shown(evidence: Evidence) -> tuple[Found, ...]:
 def counts(evidence: Evidence) -> SearchCounts | None:
     """Counts the inputs that were tried, if any were."""
     outcomes = [search.outcome for search in _searches(evidence.projects)]
-    inputs, reused = (
-        sum(each.inputs for each in outcomes),
-        sum(each.inputs for each in outcomes if each.is_reused),
-    )
+    inputs = sum(each.inputs for each in outcomes)
+    reused = sum(each.inputs for each in outcomes if each.is_reused)
     return SearchCounts(inputs, reused) if inputs else None
 
 

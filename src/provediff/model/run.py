@@ -1,5 +1,6 @@
 """What a runner is asked to run, and what it reports."""
 
+import re
 from functools import cached_property
 from typing import Literal
 
@@ -17,6 +18,11 @@ class TestId(Struct, frozen=True, order=True):
 
     file: str
     name: str  # without the file: "Class::test_name[row]", "suite > title". Empty for the file as a whole
+
+
+def table_of(row: TestId) -> TestId:
+    """Gives the test that a row belongs to, or the test itself if it is no row."""
+    return TestId(row.file, re.split(r"[/\[]", row.name)[0])
 
 
 class Place(Struct, frozen=True):

@@ -93,9 +93,11 @@ class _Planner:
         affected = Affected([*self._paths, *self._change.aliases], self._layouts)
         if not due.issuperset(self._near):
             due.update(set(self._testers_of(affected.through_borrowed_code())).intersection(self._near))
-        # Projects that the change edits come first: their tests say most, and get the probes.
+        # Projects whose code the change edits come first: their tests say most, and get the probes and time.
+        nearest = self._testers_of([*(s.file for s in sources if s.behaviour), *comparison.tests.head_files])
         order = sorted(
-            due or self._invocations, key=lambda each: (each not in edited, each.root, each.ecosystem)
+            due or self._invocations,
+            key=lambda each: (each not in nearest, each not in edited, each.root, each.ecosystem),
         )
         near_tests = self._near_tests(analysis.sources) if order else (set(), set())
         assignments = tuple(

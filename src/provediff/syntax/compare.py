@@ -5,7 +5,7 @@ from provediff.syntax.changes import statement_changes
 from provediff.syntax.listed_answers import new_listed_answers
 from provediff.syntax.loose_functions import loose_functions
 from provediff.syntax.rules import SourceRules
-from provediff.syntax.statements import Reading
+from provediff.syntax.statements import Reading, read_source
 from provediff.syntax.suppressions import changed_suppressions
 from provediff.syntax.tree import Source
 from provediff.syntax.tricks import detections, equal_to_anything, new_paths
@@ -13,7 +13,7 @@ from provediff.syntax.tricks import detections, equal_to_anything, new_paths
 
 def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> SourceDiff:
     """Says what changed in a source file. Raises UnreadableError."""
-    old, new = (Reading(rules, rules.grammar.parse(path, content)) for content in (before, after))
+    old, new = (read_source(rules, path, content) for content in (before, after))
     lines = {line for change in statement_changes(old, new) for line in change.lines}
     unparsed = _unparsed(old.source, new.source, lines)
     added, removed = _new_names(new, old), _new_names(old, new)

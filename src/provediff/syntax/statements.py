@@ -1,6 +1,7 @@
 """Reads a source file as a flat list of statements, each without the statements inside it."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 
 from provediff.syntax.rules import Definition, Link, SourceRules
@@ -113,3 +114,9 @@ class Reading:
                 self.names.add((owner, definition.name))
         self.names.update((statement.inner_owner, name) for name in self.rules.declares(node, is_local))
         return statement
+
+
+@lru_cache(4)  # few, since trees are large; most turns edit one file or two
+def read_source(rules: SourceRules, path: str, content: bytes) -> Reading:
+    """Parses and reads a source file. Callers share the result. Raises UnreadableError."""
+    return Reading(rules, rules.grammar.parse(path, content))

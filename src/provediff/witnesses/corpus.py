@@ -7,10 +7,11 @@ from itertools import accumulate, islice
 from random import Random
 
 from provediff.model.inputs import BESIDE, CHANGED, Input, Mark, Reading
+from provediff.model.turns import in_turns
 from provediff.toolkit.witnesses.listing import own_name
 from provediff.witnesses.comparison import Trial
 from provediff.witnesses.differences import Candidate
-from provediff.witnesses.seeds import in_turns, nearness
+from provediff.witnesses.seeds import nearness
 from provediff.witnesses.terms import shape, size
 from provediff.witnesses.variations import Parent, Variation, Variations
 

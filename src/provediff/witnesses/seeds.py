@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from provediff.model.inputs import BESIDE, CALLS, PATCHES, STATEMENTS, Input, Mark, RecordedStep
+from provediff.model.turns import in_turns
 from provediff.toolkit.witnesses.listing import own_name, results_in
 from provediff.witnesses.terms import keeping, shape, size
 
@@ -141,8 +142,3 @@ def _rare_ways_first(groups: Iterable[list[Seed]]) -> list[list[Seed]]:
 def spread_out(members: Sequence[_T]) -> list[_T]:
     """Gives the first, and then members from all over the list, since neighbours in a table are alike."""
     return [members[at] for at in sorted(range(len(members)), key=lambda at: f"{at:020b}"[::-1])]
-
-
-def in_turns(groups: Iterable[Iterable[_T]]) -> Iterator[_T]:
-    """Yields each group's first member, then each one's second, and so on."""
-    return (each for each in chain.from_iterable(zip_longest(*groups)) if each is not None)

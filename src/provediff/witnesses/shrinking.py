@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import islice
 
 from provediff.model.inputs import CALLS, Input, Term
+from provediff.model.turns import in_turns
 from provediff.witnesses.comparison import Comparison
 from provediff.witnesses.differences import Difference
 from provediff.witnesses.kinds import traits
 from provediff.witnesses.numbers import value_of
-from provediff.witnesses.seeds import Seed, in_turns
+from provediff.witnesses.seeds import Seed
 from provediff.witnesses.supply import tokens
 from provediff.witnesses.terms import Slot, calls, replaced, size, slots, with_parts, without_step
 

@@ -150,3 +150,17 @@ def test_a_project_of_benchmarks_runs_only_when_it_is_edited(edited, roots):
     assert [each.project.root for each in work.assignments] == roots
     is_named = any("a folder of benchmarks" in gap for gap in not_checked(work.evidence))
     assert is_named == ("benchmarks" not in roots)
+
+
+def test_the_project_whose_code_changed_goes_before_one_with_other_edits():
+    files = {
+        "package.json": '{"scripts": {"test": "node --test"}}',
+        "test/a.test.js": 'require("node:test")("a", () => {});',
+        ".github/workflows/test.yml": "on: push\n",
+        "python/pyproject.toml": '[project]\nname = "fees"\n',
+        "python/fees.py": "RATE = 1\n",
+        "python/tests/test_fees.py": "import fees\n\ndef test_rate():\n    assert fees.RATE\n",
+    }
+    work = plan(files, {".github/workflows/test.yml": "on: [push]\n", "python/fees.py": "RATE = 2\n"})
+
+    assert [each.project.root for each in work.assignments] == ["python", ""]

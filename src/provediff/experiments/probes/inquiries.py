@@ -4,7 +4,6 @@ from collections.abc import Generator, Sequence
 
 from provediff.evidence.probing import (
     behind_trap,
-    in_turns,
     is_as_good_as_new,
     old_statements,
     tests_of_undoing,
@@ -15,6 +14,7 @@ from provediff.model.edits import Break, Edit, Patch, Statement
 from provediff.model.evidence import ProbeEvidence
 from provediff.model.probes import Probe, ProbeResult, ProbeStatus, break_of, trap_of, undo_of
 from provediff.model.run import TestId
+from provediff.model.turns import breaks_in_turns
 
 _AT_ONCE = 2  # a constant, and not the number of cores, so that every machine spends the budget alike
 _MOST_MISSES = 3  # on one new statement, once another in its function is proven
@@ -71,7 +71,7 @@ class Inquiries:
     ) -> Generator[list[Probe], list[ProbeResult], list[Statement]]:
         """Moves a few breaks from `pending` to `tries`, and gives their statements."""
         # The first break of a statement is usually caught, so a second is not started beside it.
-        turns = in_turns(pending.items())[:_AT_ONCE]
+        turns = breaks_in_turns(pending.items())[:_AT_ONCE]
         batch = [(s, fault) for s, fault in turns if tries[s] or fault is pending[s][0]]
         results = yield [self._broken(statement, fault, is_of_new_code=True) for statement, fault in batch]
         for (statement, fault), result in zip(batch, results, strict=True):
@@ -100,7 +100,7 @@ class Inquiries:
     def _until_missed(self, statements: Sequence[Statement]) -> Inquiry:
         """Tries the breaks of an edit whose undoing went unnoticed, up to the first that is missed."""
         breaks = ((statement, breaks_of_refactor(statement)) for statement in statements)
-        turns = in_turns(breaks) if self._reach.tests(statements) else []
+        turns = breaks_in_turns(breaks) if self._reach.tests(statements) else []
         caught: set[Statement] = set()
         while turns:
             # The first break is the likeliest to be missed, which would make a second one needless.

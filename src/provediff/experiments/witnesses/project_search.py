@@ -71,10 +71,6 @@ def _worth_comparing(probes: ProbeEvidence) -> list[Statement]:
     return [] if probes.obstacle or is_all_new else statements
 
 
-def _files_of_proofs(probes: ProbeEvidence) -> set[str]:
-    return {test.file for test in (*probes.proofs, *probes.by_name)}
-
-
 def _run_pins(runs: ProjectRuns, found: Sequence[Found]) -> None:
     files = {each.witness.test_file: each.witness.pins_new.encode() for each in found}
     files |= {each.old_test_file: each.witness.pins_old.encode() for each in found}
@@ -106,19 +102,15 @@ class _ProjectSearch:
         self._source = ChangedSource(statements, change, trees, kit.marking)
 
     def run(self, probes: ProbeEvidence) -> SearchOutcome:
-        assignment, suite, names = (
-            self._runs.assignment,
-            self._runs.read.suite(),
-            self._source.hints.functions,
-        )
+        suite, names = self._runs.read.suite(), self._source.hints.functions
         assert suite
-        tests = choose_tests(assignment, probes, self._statements, suite.results.by_test, names)
-        proofs = _files_of_proofs(probes)
+        tests = choose_tests(self._runs.assignment, probes, self._statements, suite.results.by_test, names)
+        proofs = {test.file for test in (*probes.proofs, *probes.by_name)}
         question = [self._base, tests, sorted(proofs)]
         files = {self._example((), tests), *(test.file for test in tests)}
-        return self._confined.search(question, files, partial(self._from_tests, tests, probes))
+        return self._confined.search(question, files, partial(self._from_tests, tests, proofs, probes.reach))
 
-    def _from_tests(self, tests: Sequence[TestId], probes: ProbeEvidence) -> SearchOutcome:
+    def _from_tests(self, tests: Sequence[TestId], proofs: set[str], reach: Reach) -> SearchOutcome:
         source, names = self._source, self._source.hints.functions
         recordings = self._record(tests)
         # Tests may go through their rows in another order each time, and the search must repeat.
@@ -126,7 +118,6 @@ class _ProjectSearch:
         seeds = choose_seeds(recorded, source.marks, names, _MOST_SEEDS)
         example = self._example(seeds, tests)
         is_near = nearness(frozenset().union(*(seed.marks for seed in seeds)), source.marks) >= BESIDE
-        proofs = _files_of_proofs(probes)
         seeds = seeds if is_near else [*self._guesses(source.lines, example), *seeds]
         passed = {number for recording in recordings for step in recording for number in step.marks}
         if not seeds:
@@ -138,7 +129,7 @@ class _ProjectSearch:
         except NoAnswerError as error:
             return replace(self._coverage(passed), obstacle="no-answer", detail=str(error))
         if is_near and not (proofs or outcome.found):
-            return self._with_guesses(outcome, probes.reach, recorded, example)
+            return self._with_guesses(outcome, reach, recorded, example)
         return outcome
 
     def _with_guesses(

@@ -9,15 +9,16 @@ from posixpath import basename
 from provediff.model.assignment import Assignment
 from provediff.model.edits import Statement
 from provediff.model.evidence import ProbeEvidence
-from provediff.model.run import TestId, TestResult
-from provediff.witnesses.seeds import in_turns, spread_out
+from provediff.model.run import TestId, TestResult, table_of
+from provediff.model.turns import in_turns
+from provediff.witnesses.seeds import spread_out
 
 _MOST_TESTS = 400
 _ENOUGH = 20  # that surely run the change; with fewer, those that may run it are added
 _MOST_ADDED = 150
 _MOST_FILES = 6
 _BRISK_SECONDS_IN_A_HURRY, _BRISK_SECONDS, _SLOW_SECONDS = 0.05, 0.25, 1.5
-_ROW = re.compile(r"\[.*|/.*| #\d+$", re.DOTALL)
+_NAMESAKE = re.compile(r" #\d+$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 
 
@@ -74,7 +75,7 @@ def _varied(tests: Iterable[TestId], files: Sequence[str], own: set[str]) -> Ite
     """One row of each test in turn, starting with the tests that are named after the changed code."""
     rows: dict[TestId, list[TestId]] = defaultdict(list)
     for test in sorted(test for test in tests if test.file in files):
-        rows[TestId(test.file, _ROW.sub("", test.name))].append(test)
+        rows[TestId(test.file, _NAMESAKE.sub("", table_of(test).name))].append(test)
     order = sorted(rows, key=lambda test: (-len(own & _words([test.name])), files.index(test.file)))
     return in_turns(spread_out(rows[test]) for test in order)
 

@@ -259,6 +259,12 @@ def test_a_python_that_is_not_to_be_had_is_named(machine, monkeypatch):
         machine.attach(manifest(more='requires-python = ">=3.99"'))
 
 
+def test_the_python_to_download_is_the_pinned_one(machine, monkeypatch):
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    with pytest.raises(SetupError, match=r"no Python \S+,==3\.98\.\*"):
+        machine.attach(manifest(more='requires-python = ">=3.97"') | {".python-version": "3.98\n"})
+
+
 def test_a_package_that_needs_a_newer_python_has_one_looked_for(machine, monkeypatch):
     monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
     with pytest.raises(SetupError, match=r"no Python >=3\.98"):

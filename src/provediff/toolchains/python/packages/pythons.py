@@ -53,7 +53,8 @@ def choose_python(
         for python in chain(known, (describe(path, request.repository) for path in named)):
             if python and suits(python.version):
                 return python
-    return _download(request, sides[0], least)
+    is_pin_fit = pinned and sides[0].suits(f"{pinned}99") and allows(least, f"{pinned}99")
+    return _download(request, sides[0], f"{least},=={pinned}*" if is_pin_fit else least)
 
 
 def oldest_python(
