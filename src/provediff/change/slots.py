@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -74,10 +75,11 @@ def run_folder(repository: Path) -> Iterator[Path]:
             (folder / "files").mkdir()
             (marks := folder / f"marks-{own_marks().start}").touch()
             stack.callback(_discard, marks)
-            # Moved now and deleted later, so that other runs do not wait for it.
+            # Moved now and deleted beside the tests, so that neither other runs nor the verdict wait for it.
             for number, unwanted in enumerate(_unwanted()):
                 with contextlib.suppress(OSError):
                     unwanted.rename(folder / "files" / f"unwanted-{number}")
+        stack.enter_context(ThreadPoolExecutor(1)).submit(_discard, *folder.glob("files/unwanted-*"))
         yield folder / "files"
 
 
