@@ -446,4 +446,5 @@ def test_a_run_that_the_time_limit_cuts_off_gives_neither_a_pass_nor_a_fail(fixe
     assert whole.receipt.verdict == "pass"
     assert [findings(each) for each in receipts] == [{"out-of-time": "warn"}] * len(receipts)
     assert not receipts[0].proofs
+    assert (receipts[0].tests, receipts[1].tests.passed) == (None, whole.receipt.tests.passed)
     assert proofs(receipts[-1]) == {"third_day": "proves-change:behaviour"}

@@ -4,6 +4,7 @@ import pytest
 
 from provediff.execution import executor
 from provediff.execution.sides import Sides
+from provediff.render.summary import facts
 from tests.library import SOURCE, Library, findings, proofs
 
 ENDLESS = """\
@@ -78,3 +79,16 @@ def test_a_suite_that_was_cut_off_is_not_waited_for_again_until_it_has_finished(
         library.add_test("fourth_day", "self.assertEqual(fine(4), 80)").verify(time_limit=600).verdict
         == "pass"
     )
+
+
+def test_the_tests_that_ended_before_the_limit_are_counted(library, started, monkeypatch):
+    def end_the_time(sides):
+        if started.exists():
+            sides.deadline = 0
+        return False
+
+    monkeypatch.setattr(Sides, "is_late", end_the_time)
+    receipt = library.fix().prove().verify()
+
+    assert findings(receipt) == {"out-of-time": "warn"}
+    assert facts(receipt)[0] == "4 passed (not all tests)"

@@ -17,7 +17,14 @@ from provediff.evidence.on_base import OnBase, completed, read_on_base
 from provediff.evidence.probe_results import Confirmations, ProbeRun, read_probe
 from provediff.evidence.results import Results
 from provediff.evidence.search import read_search
-from provediff.evidence.suite import SUITE_PURPOSES, HeadSuite, read_suite, summarise, summarise_base
+from provediff.evidence.suite import (
+    SUITE_PURPOSES,
+    HeadSuite,
+    read_suite,
+    status_of,
+    summarise,
+    summarise_base,
+)
 from provediff.model.analysis import Analysis
 from provediff.model.assignment import Assignment
 from provediff.model.change import Change, Side
@@ -125,7 +132,10 @@ class LogReader:
 
     def _unfinished(self, stage: Stage, runs: tuple[Run, ...]) -> Unfinished:
         suite = next((self.results(run) for run in runs if run.scenario.purpose == "suite"), None)
-        return Unfinished(stage, len(suite.passing()), tuple(suite.failing())) if suite else Unfinished(stage)
+        if not suite or not suite.by_test:
+            return Unfinished(stage)
+        is_whole = suite.run.finished and suite.run.scenario.selection is None
+        return Unfinished(stage, summarise(suite, status_of(suite), is_whole).counts, tuple(suite.failing()))
 
     def _first(self, purpose: Purpose) -> Results | None:
         run = self._log.first(purpose)

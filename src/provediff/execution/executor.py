@@ -105,7 +105,7 @@ class ProjectExecutor:
             run = description.of(self._attempts(scenario))
         except SetupError as error:
             run = description.of_failed_setup(error)
-        self._sides.check_the_time()
+        self._sides.check_the_time(run if scenario.purpose == "suite" else None)
         self._limits.learn(run)
         if self._cache:
             self._cache.remember(run, self._assignment)
@@ -194,8 +194,7 @@ class ProjectExecutor:
         return self._assignment.changed_edits.statements() if runner.ecosystem else ()
 
     def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
-        if attempt.exit_code is None and job.is_late():
-            self._sides.check_the_time()
+        if attempt.exit_code is None and job.is_late() and time.monotonic() <= self._sides.deadline:
             results = attempt.report.results if job.code == "head" else ()
             raise LateError(each.id.file for each in results if each.outcome in ("fail", "error"))
         if (

@@ -14,7 +14,7 @@ from provediff.execution.overlay import Overlay, crossing
 from provediff.execution.variable_files import read_users_file
 from provediff.model.analysis import Analysis
 from provediff.model.change import Change, Side
-from provediff.model.scenario import OutOfTimeError
+from provediff.model.scenario import OutOfTimeError, Run
 from provediff.model.tree import is_inside
 from provediff.toolchains import diagnostics_in
 
@@ -55,10 +55,10 @@ class Sides:
         """Says whether only the time is left that is kept for the tests nearest the change."""
         return time.monotonic() > self.late_at
 
-    def check_the_time(self) -> None:
+    def check_the_time(self, suite: Run | None = None) -> None:
         """Raises OutOfTimeError after the deadline, since a run that it cut off looks like one that hung."""
         if time.monotonic() > self.deadline:
-            raise OutOfTimeError
+            raise OutOfTimeError(suite)
 
     def example_values(self, file: str) -> dict[str, str]:
         """Reads the variables in a file of head's, or else of the user's. With no file there are none."""

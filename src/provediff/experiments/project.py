@@ -30,11 +30,15 @@ class Experiments:
         self._layouts = layouts
         self._budget = ProbeBudget(probes)
         self._stage: Stage = "tests"
+        self._is_time_up = False
         self._instruments: tuple[Instrument, ...] = ("canary", "coverage") if probes else ("canary",)
 
     def run(self, runs: ProjectRuns, proven: Set[Statement]) -> None:
         """Fills one project's log. `proven` are the statements that an earlier project's tests hold."""
         if runs.assignment.due == Selection(()) and not runs.assignment.changed_tests["base"]:
+            return
+        if self._is_time_up:
+            runs.log.append(OutOfTime("tests"))
             return
         while True:
             try:
@@ -42,6 +46,7 @@ class Experiments:
                     return
                 runs.start_over("example-variables")
             except OutOfTimeError:
+                self._is_time_up = True
                 runs.log.append(OutOfTime(self._stage))
                 return
             except LateError as late:

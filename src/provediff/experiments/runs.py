@@ -12,7 +12,7 @@ from provediff.model.change import Side
 from provediff.model.options import Progress
 from provediff.model.probes import Probe
 from provediff.model.run import Selection, TestId
-from provediff.model.scenario import Executor, Instrument, Purpose, Scenario
+from provediff.model.scenario import Executor, Instrument, OutOfTimeError, Purpose, Scenario
 from provediff.model.timings import Stopwatch
 
 _T = TypeVar("_T")
@@ -59,7 +59,12 @@ class ProjectRuns:
         scenario = Scenario(
             purpose, code, tests, selection, tuple(about), wanted, probe, tuple(files.items()), gives_way
         )
-        run = self._executor.run(scenario)
+        try:
+            run = self._executor.run(scenario)
+        except OutOfTimeError as error:
+            if error.suite:
+                self.log.append(error.suite)
+            raise
         self.log.append(run)
         return self.read.results(run)
 

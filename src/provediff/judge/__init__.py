@@ -40,6 +40,7 @@ def judge(evidence: Evidence, with_output_tail: bool = False) -> Receipt:
     findings = tuple(sorted(dict.fromkeys(found), key=lambda finding: SEVERITIES.index(finding.severity)))
     worst = findings[0].severity if findings else "info"
     suites = [project.suite for project in projects if project.suite]
+    so_far = [p.unfinished.counts for p in projects if p.unfinished and p.unfinished.counts]
     tails = "\n\n".join(each.tail for each in suites if each.tail)
     return Receipt(
         SPEC_VERSION,
@@ -47,7 +48,7 @@ def judge(evidence: Evidence, with_output_tail: bool = False) -> Receipt:
         Subject(change.base, change.head, change.head_ref),
         "pass" if worst == "info" else worst,
         findings,
-        _total([each.counts for each in suites]),
+        _total([*(each.counts for each in suites), *so_far]),
         proving.proofs(evidence),
         rank(evidence, findings),
         tuple(dict.fromkeys(gaps)),

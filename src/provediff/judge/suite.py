@@ -86,8 +86,10 @@ def _out_of_time(
 ) -> Finding:
     title = f"The time was up before {_STAGES[unfinished.stage]}{within(project.project.root)} had finished"
     detail = ""
-    if unfinished.passed or unfinished.failed:
-        detail = f"Unconfirmed: {unfinished.passed} passed and {len(unfinished.failed)} failed on head."
+    if unfinished.counts:
+        detail = (
+            f"Unconfirmed: {unfinished.counts.passed} passed and {len(unfinished.failed)} failed on head."
+        )
         detail += "\n" * bool(unfinished.failed) + listed(map(name_of, unfinished.failed))
     if roots := ", ".join(listed(each.project.root or "." for each in others).splitlines()):
         detail = f"{detail}\nAlso unfinished: {roots}".lstrip()

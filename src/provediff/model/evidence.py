@@ -109,7 +109,7 @@ class Unfinished(Struct, frozen=True):
     """Where the time limit stopped a project's experiments."""
 
     stage: Stage
-    passed: int = 0  # in the suite on head, if that had ended and its doubts were still open
+    counts: TestCounts | None = None  # of the suite on head so far, whose doubts were still open
     failed: tuple[TestId, ...] = ()
 
 

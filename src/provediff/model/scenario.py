@@ -180,7 +180,10 @@ class ContentionError(Exception):
 
 
 class OutOfTimeError(Exception):
-    """The verification's time limit has been reached."""
+    """The verification's time limit has been reached. `suite` is as much of head's suite as had run."""
+
+    def __init__(self, suite: Run | None = None) -> None:
+        self.suite = suite
 
 
 class LateError(Exception):

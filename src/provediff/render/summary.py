@@ -133,7 +133,10 @@ def facts(receipt: Receipt) -> list[str]:
     if tests := receipt.tests:
         others = {"failed": tests.failed, "errored": tests.errored, "skipped": tests.skipped}
         counts = [f"{tests.passed:,} passed", *(f"{n:,} {word}" for word, n in others.items() if n)]
-        notes = ["affected tests only"] if tests.scope == "changed" else []
+        is_cut_short = any(finding.id == "provediff/out-of-time" for finding in receipt.findings)
+        notes = (
+            ["not all tests" if is_cut_short else "affected tests only"] if tests.scope == "changed" else []
+        )
         notes += [f"{tests.reused:,} reused"] if tests.reused else []
         parts = [", ".join(counts) + (f" ({', '.join(notes)})" if notes else "")]
     # Beside tests that fail without the change, "0 proven" would read as a contradiction.
