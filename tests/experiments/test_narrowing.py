@@ -4,8 +4,11 @@ import pytest
 
 from provediff.execution import executor
 from provediff.execution.sides import Sides
+from provediff.experiments.narrowing import narrowed
+from provediff.model.run import TestId, TestResult
 from provediff.render.summary import facts
 from tests.library import SOURCE, Library, findings, proofs
+from tests.pipeline.quick.planned import plan
 
 ENDLESS = """\
 import os, time, unittest
@@ -92,3 +95,16 @@ def test_the_tests_that_ended_before_the_limit_are_counted(library, started, mon
 
     assert findings(receipt) == {"out-of-time": "warn"}
     assert facts(receipt)[0] == "4 passed (not all tests)"
+
+
+def test_files_that_failed_slowly_do_not_run_beside_the_nearest():
+    files = {
+        f"tests/test_{name}.py": "def test_it():\n    assert 1\n" for name in ("api", "brief", "fine", "new")
+    }
+    (assignment,) = plan(files, {"tests/test_new.py": "def test_it():\n    assert 2\n"}).assignments
+    seen = [
+        TestResult(TestId(f"tests/test_{name}.py", "test_it"), outcome, seconds=seconds)
+        for name, outcome, seconds in [("api", "fail", 40), ("brief", "error", 1), ("fine", "pass", 1)]
+    ]
+
+    assert narrowed(assignment, seen).due.files == ("tests/test_brief.py", "tests/test_new.py")

@@ -17,7 +17,7 @@ from provediff.model.assignment import Assignment
 from provediff.model.change import Side
 from provediff.model.errors import ServerError, SetupError
 from provediff.model.project import Environment
-from provediff.model.scenario import EnvironmentFacts
+from provediff.model.scenario import EnvironmentFacts, LateError
 from provediff.model.services import TITLES
 from provediff.toolchains import conventions_of
 
@@ -56,10 +56,12 @@ class CheckoutPool:
         self._failures: dict[Side, SetupError] = {}
 
     def start(self, job: Job) -> Attempt:
-        """Carries out a job once a checkout of its side is free. Raises SetupError."""
+        """Carries out a job once a checkout of its side is free. Raises SetupError and LateError."""
         with self._reserved(job.code, job.confined) as which:
             if which not in self._prepared:
                 self._prepare(which)
+            if job.is_late():  # it may have waited long, and a build that has started is not stopped
+                raise LateError
             if job.invocation.settings.setup:  # each checkout's wants the same ports
                 for other in self._prepared.keys() - {which}:
                     self._prepared[other].end_setup()

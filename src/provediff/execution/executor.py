@@ -195,8 +195,7 @@ class ProjectExecutor:
 
     def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
         if attempt.exit_code is None and job.is_late() and time.monotonic() <= self._sides.deadline:
-            results = attempt.report.results if job.code == "head" else ()
-            raise LateError(each.id.file for each in results if each.outcome in ("fail", "error"))
+            raise LateError(attempt.report.results if job.code == "head" else ())
         if (
             self._machine.most_at_once > 1
             and not job.confined

@@ -1,18 +1,21 @@
 """Chooses the few tests that run when the time limit will not let all that are due finish."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection
 from functools import partial
+from itertools import accumulate
 from posixpath import basename
 
 from msgspec.structs import replace
 
 from provediff.model.assignment import Assignment
-from provediff.model.run import Selection
+from provediff.model.run import Selection, TestResult
 from provediff.model.scenario import Purpose
 from provediff.model.tree import is_inside
 
 _FEW = 5
+_MOST_SECONDS_FOR_SUSPECTS = 15
 _WIDE: tuple[Purpose, ...] = (
     *("suite", "suite-with-examples", "suite-again", "nearest-tests"),
     *("base-suite", "proofs", "old-tests"),
@@ -27,9 +30,8 @@ def can_be_narrowed(assignment: Assignment, purpose: Purpose, selection: Selecti
     return not {*nearest, *assignment.changed_tests["base"]}.issuperset(selection.files if selection else own)
 
 
-def narrowed(assignment: Assignment, failing: Iterable[str]) -> Assignment:
+def narrowed(assignment: Assignment, seen: Collection[TestResult]) -> Assignment:
     """Leaves only the nearest tests due, and some of the files in which a test has been seen to fail."""
-    suspects = sorted(set(failing).intersection(assignment.test_files))[:_FEW]
     nearest = _nearest(assignment)
     return replace(
         assignment,
@@ -38,8 +40,21 @@ def narrowed(assignment: Assignment, failing: Iterable[str]) -> Assignment:
         settings_changed=False,
         reaching=nearest,
         nearest=nearest,
-        affected=tuple(suspects),
+        affected=_suspects(assignment, seen),
         possible_tests=(),
+    )
+
+
+def _suspects(assignment: Assignment, seen: Collection[TestResult]) -> tuple[str, ...]:
+    """The briefest files with a failure. Tests that fail by waiting would take the nearest ones' time."""
+    seconds: dict[str, float] = defaultdict(float)
+    for result in seen:
+        seconds[result.id.file] += result.seconds
+    failing = {result.id.file for result in seen if result.outcome in ("fail", "error")}
+    files = sorted(failing.intersection(assignment.test_files), key=lambda file: (seconds[file], file))[:_FEW]
+    totals = accumulate(seconds[file] for file in files)
+    return tuple(
+        file for file, total in zip(files, totals, strict=True) if total <= _MOST_SECONDS_FOR_SUSPECTS
     )
 
 

@@ -51,8 +51,8 @@ class Experiments:
                 return
             except LateError as late:
                 runs.say("the suite does not fit the time limit; running only the tests nearest the change")
-                failed = suite.results.failing() if (suite := runs.read.suite()) else ()
-                runs.assignment = narrowed(runs.assignment, [*late.failing, *(test.file for test in failed)])
+                seen = suite.results.by_test.values() if (suite := runs.read.suite()) else late.results
+                runs.assignment = narrowed(runs.assignment, seen)
                 runs.start_over("late")
             except ContentionError:
                 runs.say(

@@ -187,10 +187,10 @@ class OutOfTimeError(Exception):
 
 
 class LateError(Exception):
-    """A run was stopped as the time limit neared. `failing` are the files in which tests had failed."""
+    """A run was stopped as the time limit neared. `results` are those that it had on head."""
 
-    def __init__(self, failing: Iterable[str] = ()) -> None:
-        self.failing = tuple(failing)
+    def __init__(self, results: Iterable[TestResult] = ()) -> None:
+        self.results = tuple(results)
 
 
 class Executor(Protocol):
