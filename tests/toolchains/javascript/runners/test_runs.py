@@ -107,7 +107,7 @@ def test_a_selection_takes_twins_together_and_adds_nothing(runner, troubled_file
 def test_a_test_stuck_in_a_loop_is_known_after_the_kill(runner, tmp_path, monkeypatch):
     stuck = tmp_path / "stuck"
     body = f"""
-it("ends", () => {{}});
+it("ends", () => new Promise((resolve) => setTimeout(resolve, 30)));
 it("spins", () => {{ require("node:fs").writeFileSync({json.dumps(str(stuck))}, ""); for (;;); }});
 """
 
@@ -117,6 +117,7 @@ it("spins", () => {{ require("node:fs").writeFileSync({json.dumps(str(stuck))}, 
     monkeypatch.setattr(harness, "execute", until_stuck)
     ran = run(runner, tmp_path, project_files(runner, {MAIN: body}))
     assert ran.outcomes == {TestId(MAIN, "ends"): "pass"}
+    assert ran.report.results[0].seconds > 0
     assert (ran.report.interrupted, ran.report.finished) == ((TestId(MAIN, "spins"),), False)
 
 

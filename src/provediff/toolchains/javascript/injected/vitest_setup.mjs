@@ -9,7 +9,8 @@ const { canary } = load("./request.cjs");
 const { hasEnded, idOf, isWanted, resultOf, testsIn } = load("./vitest_tasks.cjs");
 const { recorder } = load("./watch.cjs");
 
-const started = new Set();
+const { now } = Date; // taken now, because tests may mock it
+const started = new Map(); // with the moment
 const running = new Set();
 const raised = new Set();
 let draft;
@@ -29,7 +30,8 @@ function willRetry(test) {
 }
 
 function draftResult(test, result = resultOf(test)) {
-  if (running.delete(test)) draft.emit("result", result);
+  // Vitest notes a test's duration only after the hooks.
+  if (running.delete(test)) draft.emit("result", { ...result, seconds: (now() - started.get(test)) / 1000 });
 }
 
 // A hook can overwrite a failure, so note each one as it is recorded.
@@ -81,7 +83,7 @@ beforeEach(({ task }) => {
   for (const test of running) if (test !== task && !test.concurrent) draftResult(test);
   if (recorder) creditTest(task);
   if (started.has(task)) return;
-  started.add(task);
+  started.set(task, now());
   running.add(task);
   watchState(task);
   draft.emit("start", idOf(task));
@@ -103,6 +105,6 @@ afterAll(() => {
     const excused = test.fails || test.retry || test.repeats;
     if (test.result.state === "pass" && !excused) emit("forged", idOf(test));
   }
-  if (canary && [...started].some(hasEnded)) reportFalsehoods(expectChecks(expect));
+  if (canary && [...started.keys()].some(hasEnded)) reportFalsehoods(expectChecks(expect));
   draft?.close();
 });
