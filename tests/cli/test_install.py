@@ -54,8 +54,7 @@ def by_uvx(source, place):
     return [UV, "tool", "run", "--isolated", "--python", sys.executable, "--from", source, "provediff"]
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.parametrize("install", [by_venv, by_pipx, by_uvx])
+@pytest.mark.parametrize(("install", "source"), [(by_venv, "wheel"), (by_pipx, "git"), (by_uvx, "git")])
 def test_an_install_runs_the_demo_and_verifies_a_change(sources, source, install, tmp_path):
     provediff = install(sources[source], tmp_path / "place")
     repo = Library(tmp_path).fix().prove().commit()

@@ -182,11 +182,14 @@ class ProjectExecutor:
         )
         start = self._machine.start
         attempt = self._reuse.carry_out(scenario, job, start) if self._reuse else start(job)
-        is_cut_off = scenario.purpose == "suite" and is_late() and was_only_too_long(attempt, attempt.seconds)
-        if is_cut_off and self._cache:
-            self._cache.remember_cut_off(selection, attempt.seconds, assignment)
+        self._remember_if_cut_off(scenario, job, attempt)
         self._raise_if_spoilt(job, attempt)
         return attempt
+
+    def _remember_if_cut_off(self, scenario: Scenario, job: Job, attempt: Attempt) -> None:
+        is_late_suite = scenario.purpose == "suite" and job.is_late()
+        if self._cache and is_late_suite and was_only_too_long(attempt, attempt.seconds):
+            self._cache.remember_cut_off(job.selection, attempt.seconds, self._assignment)
 
     def _open_to_insertions(self) -> tuple[Statement, ...]:
         """A command of the user's may check the source's form, or build it in ways of its own."""

@@ -1,5 +1,6 @@
 """Makes random edits one after another, and compares each receipt with one made without the cache."""
 
+import os
 import random
 import re
 
@@ -155,8 +156,12 @@ def what_it_says(receipt):
     )
 
 
+# All 200 take a fifth of the whole suite's time, so by default each series stops half way.
+EDITS = 50 if os.environ.get("PROVEDIFF_TEST_ALL_EDITS") else 25
+
+
 @pytest.mark.parametrize(
-    ("kind", "seed", "edits"), [*((Project, seed, 50) for seed in range(4)), (ScriptProject, 3, 20)]
+    ("kind", "seed", "edits"), [*((Project, seed, EDITS) for seed in range(4)), (ScriptProject, 3, 20)]
 )
 def test_reuse_changes_no_receipt(tmp_path, kind, seed, edits):
     if kind is ScriptProject:
