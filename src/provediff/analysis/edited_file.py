@@ -12,6 +12,7 @@ from provediff.analysis.layout import Layout
 from provediff.model.analysis import SourceDiff
 from provediff.model.change import FileChange
 from provediff.model.edits import Patch, Statement, apply
+from provediff.model.outline import Span
 from provediff.model.tree import read_bytes
 from provediff.syntax.changes import statement_changes
 from provediff.syntax.comment_places import between_statements
@@ -62,14 +63,11 @@ class EditedFile:
             (base, self.change.old_path, self._before, self._after),
             (head, self.change.new_path, self._after, self._before),
         ):
-            outline = (
-                layout.outline(path)
-                if path and (language.inline_test_signs or layout.doc_tests(path))
-                else None
-            )
-            tests = outline.inline_tests if outline else ()
+            tests: tuple[Span, ...] = ()
             if reader := layout.doc_tests(path or ""):
                 tests = reader.lasting(content, other)
+            elif path and language.inline_test_signs and (outline := layout.outline(path)):
+                tests = outline.inline_tests
             sides.append(Side(read_source(rules, self.path, content), tests, FOLDER_MODULES))
         old, new = sides
         self.has_inline_tests = bool(tests)

@@ -8,6 +8,7 @@ from posixpath import basename
 
 from provediff.analysis import file_names as names
 from provediff.analysis.import_graph import ImportGraph, closure
+from provediff.analysis.kept_outlines import outline_of
 from provediff.analysis.roles import Role, Roles
 from provediff.model.outline import Outline
 from provediff.model.project import Project
@@ -266,6 +267,5 @@ class Layout:
     def _read_outline(self, path: str) -> Outline | None:
         if (reader := self.doc_tests(path)) and (examples := self.tree.read(path)) is not None:
             return reader.outline(path, examples)
-        language = language_of(path)
-        content = self.tree.read(path) if language else None
-        return language.outline(path, content) if language and content is not None else None
+        content = self.tree.read(path) if language_of(path) else None
+        return None if content is None else outline_of(path, content)

@@ -75,7 +75,7 @@ def run_folder(repository: Path) -> Iterator[Path]:
             (folder / "files").mkdir()
             (marks := folder / f"marks-{own_marks().start}").touch()
             stack.callback(_discard, marks)
-            # Moved now and deleted beside the tests, so that neither other runs nor the verdict wait for it.
+            # Deleted beside the tests, so that only this run waits for it, and only at its end.
             for number, unwanted in enumerate(_unwanted()):
                 with contextlib.suppress(OSError):
                     unwanted.rename(folder / "files" / f"unwanted-{number}")

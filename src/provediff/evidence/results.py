@@ -68,7 +68,7 @@ class Results:
 
     def failing(self) -> list[TestId]:
         """Lists the failures that are not in doubt. A file that did not load has an empty name."""
-        tests = [test for test, result in self.by_test.items() if result.outcome in ("fail", "error")]
+        tests = [test for test, result in self.by_test.items() if result.has_failed]
         return [t for t in (*tests, *(TestId(file, "") for file in self.unloaded)) if t not in self.doubted]
 
     def passing(self) -> list[TestId]:

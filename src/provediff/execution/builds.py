@@ -74,4 +74,4 @@ class Builds:
 
 
 def _failures(attempt: Attempt) -> list[bool]:
-    return [each.outcome in ("fail", "error") for each in attempt.report.results]
+    return [each.has_failed for each in attempt.report.results]

@@ -1,7 +1,7 @@
 """Carries out the confined runs of the search for witnesses."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from provediff.execution.attempt import Job, Machine
@@ -55,13 +55,15 @@ class ConfinedRuns:
             return sorted(map(mailbox.read, mailbox.names("recorded-*.jsonl")))
 
     @contextmanager
-    def evaluator(self, run: ConfinedRun) -> Iterator[Evaluator]:
-        """Starts a run that answers requests until the context ends."""
-        evaluator = MailboxEvaluator(run.mailbox, partial(self._start, run), _STARTING_SECONDS)
-        try:
-            yield evaluator
-        finally:
-            evaluator.close()
+    def evaluators(self, runs: Iterable[ConfinedRun]) -> Iterator[Sequence[Evaluator]]:
+        """Starts runs that answer requests until the context ends. They then end side by side."""
+        with ExitStack() as closing, ExitStack() as dismissing:
+            evaluators = []
+            for run in runs:
+                evaluators.append(MailboxEvaluator(run.mailbox, partial(self._start, run), _STARTING_SECONDS))
+                closing.callback(evaluators[-1].close)
+                dismissing.callback(evaluators[-1].dismiss)
+            yield evaluators
 
     def _start(self, run: ConfinedRun, mailbox: Mailbox, is_over: Callable[[float], bool]) -> None:
         file = self._assignment.example_file if run.has_example_variables else ""

@@ -72,7 +72,7 @@ class Description:
             built=last.built,
             compiled=report.built,
             results=tuple(self._cleaned(result, attempt) for result, attempt in results),
-            failures=tuple(self._failure(r.id, r, by) for r, by in results if r.outcome in ("fail", "error")),
+            failures=tuple(self._failure(r.id, r, by) for r, by in results if r.has_failed),
             unloaded=tuple(self._load_failure(*each) for each in unloaded.values()),
             pruned=tuple(self._load_failure(*each) for each in attempts.pruned.values()),
             interrupted=report.interrupted,
@@ -118,7 +118,7 @@ class Description:
         return Trouble(said, diagnosis, ignored_file=self._ignored_file(said, diagnosis, (), attempt))
 
     def _cleaned(self, result: TestResult, attempt: Attempt) -> TestResult:
-        if result.outcome in ("fail", "error"):
+        if result.has_failed:
             return replace(result, message="", frames=())  # its Failure has them
         return replace(result, message=self._clean(result.message, attempt)) if result.message else result
 

@@ -20,12 +20,12 @@ _MOST_STARTS = 5
 class _Process:
     def __init__(self, files: Mapping[str, bytes], start: Start, starting_seconds: float) -> None:
         self.mailbox = Mailbox(files)
-        self._ending = threading.Event()
+        self.ending = threading.Event()
         self._asked = 0
         self._has_answered = False
 
         def is_over(seconds: float) -> bool:
-            return self._ending.is_set() or (seconds > starting_seconds and not self.mailbox.has("ready"))
+            return self.ending.is_set() or (seconds > starting_seconds and not self.mailbox.has("ready"))
 
         self._thread = ThreadPoolExecutor(1)
         self._running = self._thread.submit(start, self.mailbox, is_over)
@@ -52,7 +52,7 @@ class _Process:
         return bytes(content).split(b"\n")[: min(lines, count)]
 
     def close(self) -> None:
-        self._ending.set()
+        self.ending.set()
         self._thread.shutdown()
         with self.mailbox:
             self._running.result()
@@ -87,6 +87,11 @@ class MailboxEvaluator:
                 self._process, self._starts = self._new_process(), self._starts + 1
                 self._process.ask(self._requests[len(answers) :])
         return None
+
+    def dismiss(self) -> None:
+        """Tells the process to end, without waiting for that."""
+        if self._process:
+            self._process.ending.set()
 
     def close(self) -> None:
         """Ends the process."""

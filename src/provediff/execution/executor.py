@@ -1,5 +1,6 @@
 """Carries out one project's scenarios on a machine."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -97,7 +98,8 @@ class ProjectExecutor:
         if scenario.purpose != "suite" or not scenario.gives_way or not self._cache:
             return False
         seconds = (self._sides.late_at - time.monotonic()) * _ABOUT_AS_MUCH
-        return self._cache.may_reuse and self._cache.outlasts(seconds, scenario.selection, self._assignment)
+        is_limited = math.isfinite(seconds) and self._cache.may_reuse
+        return is_limited and self._cache.outlasts(seconds, scenario.selection, self._assignment)
 
     def _make(self, scenario: Scenario) -> Run:
         description = Description(scenario, self._assignment, self._sides)
@@ -197,7 +199,7 @@ class ProjectExecutor:
         return self._assignment.changed_edits.statements() if runner.ecosystem else ()
 
     def _raise_if_spoilt(self, job: Job, attempt: Attempt) -> None:
-        if attempt.exit_code is None and job.is_late() and time.monotonic() <= self._sides.deadline:
+        if attempt.exit_code is None and job.is_late() and not self._sides.is_time_up():
             raise LateError(attempt.report.results if job.code == "head" else ())
         if (
             self._machine.most_at_once > 1

@@ -24,21 +24,14 @@ class ReportedLines:
         self._statements, self._tree, self._log = statements, tree, log
         self._reporting: set[int] = set()
         files = sorted({each.file for each in statements}) if can_be_quoted(log) else ()
-        self._insertions = {
-            file: language.line_reporting
-            for file in files
-            if (language := language_of(file)) and language.line_reporting
-        }
+        self._unfit_flags: set[str] = set()
         self.overlay = Overlay(
-            written={file: content for file in self._insertions if (content := self._rewritten(file))}
+            written={file: content for file in files if (content := self._rewritten(file))}
         )
 
     def carry_out(self, job: Job, start: Callable[[Job], Attempt]) -> Attempt | None:
         """Starts the job on the reporting source. Gives None if there is none, or it does not work."""
-        flags = job.invocation.plan.args
-        if not self.overlay.written or any(
-            each.unfit_flags & set(flags) for each in self._insertions.values()
-        ):
+        if not self.overlay.written or self._unfit_flags.intersection(job.invocation.plan.args):
             return None
         attempt = replace(start(replace(job, overlay=self.overlay, watch={})), tree=self._tree)
         if attempt.exit_code is None:
@@ -78,9 +71,10 @@ class ReportedLines:
                     yield int(number), names
 
     def _rewritten(self, file: str) -> bytes | None:
-        language = language_of(file)
-        assert language
-        inserted = InsertedFile(file, self._tree, self._insertions[file], len(self._statements), self._log)
+        if not (language := language_of(file)) or not language.line_reporting:
+            return None
+        self._unfit_flags |= language.line_reporting.unfit_flags
+        inserted = InsertedFile(file, self._tree, language.line_reporting, len(self._statements), self._log)
         trap, patches = language.mutations.trap.rstrip().encode(), list[Patch]()
         for number, each in enumerate(self._statements):
             if each.file == file and each.trap and inserted.fits(each):

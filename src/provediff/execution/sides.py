@@ -49,7 +49,11 @@ class Sides:
 
     def must_stop(self) -> bool:
         """Says whether every run and install is to end now."""
-        return self.stopping.is_set() or time.monotonic() > self.deadline
+        return self.stopping.is_set() or self.is_time_up()
+
+    def is_time_up(self) -> bool:
+        """Says whether the verification's time limit has been reached."""
+        return time.monotonic() > self.deadline
 
     def is_late(self) -> bool:
         """Says whether only the time is left that is kept for the tests nearest the change."""
@@ -57,7 +61,7 @@ class Sides:
 
     def check_the_time(self, suite: Run | None = None) -> None:
         """Raises OutOfTimeError after the deadline, since a run that it cut off looks like one that hung."""
-        if time.monotonic() > self.deadline:
+        if self.is_time_up():
             raise OutOfTimeError(suite)
 
     def example_values(self, file: str) -> dict[str, str]:

@@ -50,7 +50,7 @@ def _suspects(assignment: Assignment, seen: Collection[TestResult]) -> tuple[str
     seconds: dict[str, float] = defaultdict(float)
     for result in seen:
         seconds[result.id.file] += result.seconds
-    failing = {result.id.file for result in seen if result.outcome in ("fail", "error")}
+    failing = {result.id.file for result in seen if result.has_failed}
     files = sorted(failing.intersection(assignment.test_files), key=lambda file: (seconds[file], file))[:_FEW]
     totals = accumulate(seconds[file] for file in files)
     return tuple(

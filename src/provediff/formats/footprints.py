@@ -16,6 +16,7 @@ class Reported(Struct, frozen=True):
     traced: tuple[str, ...]
     untraced: tuple[str, ...]  # also ran in a way that reports nothing
     callers: tuple[tuple[str, int], ...]
+    imported: tuple[str, ...]
 
 
 def joined(reports: Sequence[Reported], path_of: Callable[[str], str | None]) -> Footprints | None:
@@ -37,4 +38,5 @@ def joined(reports: Sequence[Reported], path_of: Callable[[str], str | None]) ->
         frozenset(file for report in reports for file in report.traced) - untraced,
         untraced,
         frozenset(Place(*step) for report in reports for step in report.callers),
+        frozenset(file for report in reports for file in report.imported),
     )

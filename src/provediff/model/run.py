@@ -45,6 +45,11 @@ class TestResult(Struct, frozen=True):
     kind: FailureKind | None = None  # of the failure, if the runner knows it without reading the message
     is_reused: bool = False  # it was spared, because it passed before and nothing that it uses has changed
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether it failed, also in its set-up."""
+        return self.outcome in ("fail", "error")
+
 
 class LoadError(Struct, frozen=True):
     """A test file, or a set-up file, that did not import or compile."""
@@ -83,6 +88,7 @@ class Footprints(Struct, frozen=True):
     traced: frozenset[str]  # the files that were loaded, and whose functions all report
     untraced: frozenset[str]  # those that ran in a way that reports nothing
     callers: frozenset[Place]  # the functions that were running when a suspect was entered or read
+    imported: frozenset[str]  # the modules that loaded without an error
 
 
 class Use(Struct, frozen=True, array_like=True, cache_hash=True):
@@ -116,7 +122,7 @@ class Report(Struct, frozen=True):
     @property
     def failing(self) -> frozenset[TestId]:
         """The tests that failed, also in their set-up."""
-        return frozenset(each.id for each in self.results if each.outcome in ("fail", "error"))
+        return frozenset(each.id for each in self.results if each.has_failed)
 
     @property
     def is_sound(self) -> bool:

@@ -1,6 +1,6 @@
 """The search for witnesses: what it asks of a machine, and what it found."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, Protocol
 
@@ -87,5 +87,5 @@ class Confined(Protocol):
     def record(self, run: ConfinedRun) -> list[bytes]:
         """Carries out a run, and gives the recording of each of its processes."""
 
-    def evaluator(self, run: ConfinedRun) -> AbstractContextManager[Evaluator]:
-        """Starts a run that answers requests until the context ends."""
+    def evaluators(self, runs: Iterable[ConfinedRun]) -> AbstractContextManager[Sequence[Evaluator]]:
+        """Starts runs that answer requests until the context ends."""

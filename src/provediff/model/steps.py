@@ -10,6 +10,11 @@ UNKNOWN = Place("", 0)  # something that cannot be followed, such as a child pro
 LISTING = Place("", 1)  # a folder of the checkout was listed
 
 
+def docstring_of(function: Place) -> Place:
+    """Gives the step of reading a function's docstring, and the other way round."""
+    return Place(function.file, -function.line)
+
+
 class StepTable:
     """Gives each step its bit. A step is a line of a function that was entered, or one of the above."""
 

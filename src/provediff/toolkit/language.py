@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from hashlib import blake2b
 
 from msgspec.structs import replace
@@ -68,7 +67,7 @@ class Language:
     def outline(self, path: str, content: bytes) -> Outline:
         """Finds the pieces of a test-side file, or of a source file that may hold tests. Never raises."""
         try:
-            return replace(_outline(self.read_outline, path, content), import_suffixes=self.import_suffixes)
+            return replace(self.read_outline(path, content), import_suffixes=self.import_suffixes)
         except UnreadableError:
             # As one opaque statement, any edit to it changes the tests that load it.
             span = Span(0, len(content), 1, content.count(b"\n") + 1)
@@ -81,8 +80,3 @@ class Language:
             return compare(self.rules, path, before, after)
         except UnreadableError:
             return None
-
-
-@lru_cache(32)  # a finding's key needs the outlines of its test file again, and a long file's takes a second
-def _outline(read: Callable[[str, bytes], Outline], path: str, content: bytes) -> Outline:
-    return read(path, content)

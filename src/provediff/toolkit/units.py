@@ -1,6 +1,7 @@
 """A source file as footprints see it: functions that tests enter, and the rest, which all of them share."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence, Set
 from typing import Literal
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ class Unit(Struct, frozen=True):
     first: int  # the line by which a footprint names it
     last: int
     text: str  # all that only matters once it is entered
+    docstring: str = ""  # which only matters to whoever reads it
 
 
 class Units:
@@ -25,6 +27,8 @@ class Units:
     functions: Sequence[Unit]
     frame: str  # all else, such as constants, imports and signatures; a test's own header is not in it
     acts: str  # the part of the frame that does more than declare names
+    # The declarations of names that the frame does not use, and that matter only to code which mentions them.
+    loose: Mapping[str, str] = {}
 
     def at(self, line: int) -> Unit | None:
         """Finds the unit around a line."""
@@ -37,3 +41,15 @@ class Units:
     def readers(self, line: int) -> Sequence[Unit]:
         """Lists the units that mention something shared which that function writes to."""
         return self.functions
+
+    def naming(self, names: Set[str]) -> Sequence[Unit]:
+        """Lists the units that may use one of this file's loose names."""
+        return self.functions
+
+    def signs_of_reaching(self, names: Set[str]) -> re.Pattern[bytes]:
+        """Gives a pattern that is found in any other file which may use one of those."""
+        return re.compile(b"")
+
+    def reaching(self, names: Set[str]) -> Sequence[Unit] | None:
+        """Lists the units that may use one of another file's loose names. None if the frame may."""
+        return None

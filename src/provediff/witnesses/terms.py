@@ -1,6 +1,7 @@
 """Reads and edits the terms of an input."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import is_
 from typing import NamedTuple
 
 from provediff.model.inputs import CALLS, CONTAINERS, OPAQUE, PATCHES, Input, Term
@@ -64,7 +65,9 @@ def renumbered(term: Term, numbers: Mapping[int, int]) -> Term:
     """Gives the term with other numbers for the results that it uses."""
     if term.kind == "result":
         return Term("result", str(numbers[int(term.text)]))
-    return with_parts(term, (renumbered(part, numbers) for part in term.parts)) if term.parts else term
+    parts = [renumbered(part, numbers) for part in term.parts]
+    is_same = all(map(is_, parts, term.parts))  # then thousands of seeds can share it
+    return term if is_same else with_parts(term, parts)
 
 
 def keeping(steps: Mapping[int, Term], numbers: Iterable[int]) -> Input:

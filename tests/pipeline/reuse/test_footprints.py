@@ -188,6 +188,115 @@ def test_what_no_footprint_can_speak_for_has_all_run_again(tmp_path, edit):
     assert (shop.write(edit).verify().tests.reused, shop.ran) == (0, {"price", "tax"})
 
 
+def test_using_up_a_new_iterator_leaves_nothing_for_other_tests(tmp_path):
+    source = "def first(counts):\n    return next(iter(price(each) for each in counts))\n"
+    shop = Shop(tmp_path, source, [a_test("first", "assert shop.first([1]) == 3")])
+
+    shop.edit("shop.py", "count * 3", "3 * count").verify()
+
+    assert shop.ran == {"price", "first"}
+
+
+DOCUMENTED = '''
+def load():
+    """Gives seven.
+
+    >>> 3 + 4
+    7
+    """
+    return 7
+
+
+RATE = load()
+'''
+
+
+def test_a_docstring_that_nothing_reads_has_no_test_run_again(tmp_path):
+    shop = Shop(tmp_path, DOCUMENTED)
+
+    assert (shop.edit("shop.py", "seven", "a rate").verify().tests.reused, shop.ran) == (2, set())
+
+
+READERS = {
+    "a test": "assert '3 + 4' in shop.load.__doc__",
+    "a library": "import pydoc\nassert '3 + 4' in pydoc.render_doc(shop)",
+    "a copy": "import functools\nassert '3 + 4' in functools.wraps(shop.load)(lambda: 0).__doc__",
+    "doctest": "import doctest\nassert not doctest.testmod(shop).failed",
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_test_that_reads_a_changed_docstring_runs_again(tmp_path, reader):
+    shop = Shop(tmp_path, DOCUMENTED, [a_test("reads", READERS[reader])])
+    shop.edit("shop.py", "    return count * 3", "    each = 3\n    return count * each").verify()
+
+    assert shop.edit("shop.py", "3 + 4", "3 + 5").verify().tests.failed == 1
+
+
+def test_a_doc_test_runs_again_when_its_example_changes(tmp_path):
+    shop = Shop(tmp_path, DOCUMENTED, files={"pytest.ini": "[pytest]\naddopts = --doctest-modules\n"})
+
+    assert shop.edit("shop.py", "3 + 4", "3 + 5").verify().tests.failed == 1
+
+
+def test_a_new_helper_and_its_import_spare_the_tests_of_other_functions(tmp_path):
+    shop = Shop(tmp_path)
+    helper = "import operator\n\n\ndef _times(a, b):\n    return operator.mul(a, b)\n\n\ndef price("
+    shop.edit("shop.py", "def price(", helper).edit("shop.py", "count * 3", "_times(count, 3)").verify()
+    assert shop.ran == {"price"}
+
+    shop.edit("tests/test_b.py", "import shop", "import os\nimport shop").verify()
+    assert "tax" not in shop.ran
+
+
+SPARE = "def _spare():\n    return 7\n"
+LOOSE_NAMES = {  # the source, a test of it, and an edit that fails that test
+    "an import hides a builtin": (
+        "def cube():\n    return pow(2, 3)\n",
+        "assert repr(shop.cube()) == '8'",
+        ("def price(", "from math import pow\n\n\ndef price("),
+    ),
+    "a used import goes": ("import os\n\n\ndef sep():\n    return os.sep\n", "shop.sep()", ("import os", "")),
+    "a patched import goes": (
+        "import os\n",
+        "from unittest import mock\nwith mock.patch('shop.os'):\n    pass",
+        ("import os", ""),
+    ),
+    "a helper of a test goes": (SPARE, "assert shop._spare", ("_spare", "_other")),
+    "a default changes": (
+        "def _spare(n=7):\n    return n\n",
+        "assert shop._spare.__defaults__ == (7,)",
+        ("n=7", "n=8"),
+    ),
+    "names are listed": ("", "assert len(dir(shop)) < 12", ("def price(", "import os\n\n\ndef price(")),
+    "a name is put together": (
+        "def has(word):\n    return '_' + word in globals()\n",
+        "assert not shop.has('spare')",
+        ("def price(", SPARE + "\n\ndef price("),
+    ),
+}
+
+
+@pytest.mark.parametrize("way", LOOSE_NAMES)
+def test_a_test_that_depends_on_an_import_or_a_helper_runs_again(tmp_path, way):
+    source, test, edit = LOOSE_NAMES[way]
+    shop = Shop(tmp_path, source, [a_test("depends", test)])
+
+    assert shop.edit("shop.py", *edit).verify().tests.failed == 1
+
+
+@pytest.mark.parametrize(
+    ("test", "line"),
+    [("import lazy", "from math import absent"), ("import star\nstar.cube()", "from math import pow")],
+)
+def test_an_import_that_spoils_a_module_which_loads_late_is_seen_to(tmp_path, test, line):
+    star = "from lazy import *\n\n\ndef cube():\n    assert repr(pow(2, 3)) == '8'\n"
+    files = {"lazy.py": "X = 1\n", "star.py": star}
+    shop = Shop(tmp_path, "", [a_test("late", test)], files)
+
+    assert shop.write({"lazy.py": f"{line}\nX = 1\n"}).verify().tests.failed == 1
+
+
 def test_the_canary_still_runs_when_every_test_is_spared(tmp_path):
     forger = (
         "import pytest, shop\n\n\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_call():\n    try:\n"

@@ -48,6 +48,8 @@ class Project:
         other = f"app.m{callee[0]}.f{callee[1]}()" if callee else other
         value = f"{self.own[name]} + {other}"
         body = "".join(f"    spare{n} = {n}\n" for n in range(self.spelling[name] % 3))
+        if self.spelling[name] % 2:
+            body, value = f'    """Spelling {self.spelling[name]}."""\n{body}', f"_same({value})"
         if kind == "lazy":
             body += f"    if {name[1]} not in KEPT:\n        KEPT[{name[1]}] = {value}\n"
             value = f"KEPT[{name[1]}]"
@@ -65,7 +67,9 @@ class Project:
         }
         for module in range(MODULES):
             head = f"import functools, pathlib, app\nCONSTANT = {self.constants[module]}\nKEPT = {{}}\n"
-            functions = (self.function((module, number)) for number in range(FUNCTIONS))
+            functions = [self.function((module, number)) for number in range(FUNCTIONS)]
+            if "_same" in "".join(functions):
+                head += "import operator\n\n\ndef _same(value):\n    return operator.pos(value)\n"
             files[f"app/m{module}.py"] = "\n\n".join([head, *functions])
             files[f"tests/test_m{module}.py"] = (
                 "import unittest\n\nimport app\n\n\nclass T(unittest.TestCase):"

@@ -105,7 +105,9 @@ def sample_for(runner, failure_text, early_exit='it("leaves", () => { process.ex
         early_exit=project_files(runner, {red: early_exit}),
         without_tests=project_files(runner, {}),
         covered=("scale.js", "grams * 2", "return 0"),
-        same_size_break={"scale.js": source.replace("* 2", "* 3")} if runner in ("jest", "vitest") else None,
+        same_size_break={"scale.js": source.replace("* 2", "* 3")}
+        if runner not in ("bun", "node-test")
+        else None,
     )
 
 

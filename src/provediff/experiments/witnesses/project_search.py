@@ -167,12 +167,12 @@ class _ProjectSearch:
         steps = [step for input in inputs for step in input]
         supply = Supply(source.hints, inputs, chance)
         variations = Variations(supply, kit.dialect, steps)
-        on_base, on_head = (
+        runs = (
             self._confined_run(site, side, kit.evaluator(site, [seed.input for seed in seeds]))
             for side in self._sides
             for site in [self._site(side, example)]
         )
-        with self._confined.evaluator(on_base) as base, self._confined.evaluator(on_head) as head:
+        with self._confined.evaluators(runs) as (base, head):
             comparison = Comparison(base, head, kit.encode, source.marks, supply.keeps_types)
             tested = proofs.union(self._runs.assignment.changed_tests["head"]) if proofs else ()
             search = Search(seeds, source.marks, comparison, variations, chance, budget, tested)

@@ -15,7 +15,7 @@ from provediff.witnesses.seeds import spread_out
 
 _MOST_TESTS = 400
 _ENOUGH = 20  # that surely run the change; with fewer, those that may run it are added
-_MOST_ADDED = 150
+_MOST_ADDED_IN_A_HURRY, _MOST_ADDED = 30, 150
 _MOST_FILES = 6
 _BRISK_SECONDS_IN_A_HURRY, _BRISK_SECONDS, _SLOW_SECONDS = 0.05, 0.25, 1.5
 _NAMESAKE = re.compile(r" #\d+$")
@@ -47,8 +47,13 @@ def choose_tests(
     files = files[: min(max(len(hits), 0 if len(sure) >= _ENOUGH else 3), _MOST_FILES)]
     chosen = list(islice(_varied(sure, files, own), _MOST_TESTS))
     if len(chosen) < _ENOUGH:
-        chosen += islice(_varied(likely - sure, files, own), _MOST_ADDED)
+        most = _MOST_ADDED_IN_A_HURRY if chosen and _is_hurried(assignment, probes) else _MOST_ADDED
+        chosen += islice(_varied(likely - sure, files, own), most)
     return chosen
+
+
+def _is_hurried(assignment: Assignment, probes: ProbeEvidence) -> bool:
+    return assignment.quick and bool(probes.proofs)
 
 
 def _needlessly_slow(
@@ -59,7 +64,7 @@ def _needlessly_slow(
     results: Mapping[TestId, TestResult],
 ) -> Set[TestId]:
     """Old tests that take long, such as benchmarks, where enough brisk ones run the same changed code."""
-    is_hurried = assignment.quick and bool(probes.proofs)
+    is_hurried = _is_hurried(assignment, probes)
     limit = _BRISK_SECONDS_IN_A_HURRY if is_hurried else _BRISK_SECONDS
     slow = {test for test in tests if results[test].seconds >= limit}
     brisk = (probes.reach.surely_running(statements) & tests) - slow

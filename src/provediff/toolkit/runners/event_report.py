@@ -30,7 +30,7 @@ def read_report(request: RunRequest, outputs: Sequence[Output], error_lines: Seq
 
 
 def _explained(request: RunRequest, report: Report, output: Output, errors: re.Pattern[str]) -> Report:
-    failed = report.load_errors or any(result.outcome in ("fail", "error") for result in report.results)
+    failed = report.load_errors or any(result.has_failed for result in report.results)
     if report.problem or output.exit_code is None or (report.finished and (failed or not output.exit_code)):
         return report
     printed = strip_escapes(b"\n".join((output.stderr, output.stdout)).decode(errors="replace"))

@@ -51,5 +51,5 @@ def canary_of(results: Iterable[TestResult], request: RunRequest) -> Literal["fa
 
 
 def only_canary_failed(results: Iterable[TestResult], request: RunRequest) -> bool:
-    failed = [result for result in results if result.outcome in ("fail", "error")]
+    failed = [result for result in results if result.has_failed]
     return bool(failed) and all(is_canary(result.id.name, request) for result in failed)

@@ -169,6 +169,43 @@ def test_a_warm_jest_gives_up_once_a_test_has_left_a_server_behind(tmp_path):
     assert exit_codes == [0, 0, 0, None]
 
 
+LEFT_BEHIND = """
+it("starts afresh", () => {
+  const { Server } = require("node:http");
+  for (const holder of [globalThis, require("node:fs"), Server.prototype, require("chai"), process.env]) {
+    same(holder.stub, undefined);
+    holder.stub = "left";
+  }
+  same(process.listenerCount("left") + Math.max(0, 1), 1);
+  process.on("left", () => {});
+  Math.max = Math.min;
+});
+"""
+
+
+def test_a_warm_mocha_puts_back_what_a_test_has_changed(tmp_path):
+    files = project_files("mocha", {MAIN: LEFT_BEHIND}) | {".mocharc.yml": "watch: true"}
+    with warm_slot() as warm:
+        for _ in range(3):
+            ran = run("mocha", tmp_path, files, selection=Selection((MAIN,)), warm=warm)
+            assert (ran.exit_code, ran.outcomes) == (0, {TestId(MAIN, "starts afresh"): "pass"}), ran.printed
+
+
+@pytest.mark.parametrize(
+    ("body", "more"),
+    [
+        ('await import("../scale.mjs")', {"scale.mjs": "export const grams = 1;"}),
+        ("process.exit(0)", {}),
+        ("", {"test/other.mjs": "export {};"}),
+        ("", {".mocharc.yml": "node-option: [no-warnings]"}),
+    ],
+)
+def test_a_warm_mocha_leaves_to_a_new_process_what_it_cannot_repeat(tmp_path, body, more):
+    files = project_files("mocha", {MAIN: f'it("weighs", async () => {{ {body} }});'}) | more
+    with warm_slot() as warm:
+        assert run("mocha", tmp_path, files, warm=warm).outputs[-1].exit_code is None
+
+
 @pytest.mark.parametrize("runner", ["jest", "vitest"])
 def test_a_projects_own_coverage_gives_way_to_ours_if_it_has_no_threshold(runner, tmp_path):
     tests = {MAIN: 'it("weighs", () => same(require("../src/scale").grams, 1));'}

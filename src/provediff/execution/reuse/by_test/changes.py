@@ -1,17 +1,18 @@
 """Finds what differs between a remembered tree and the one that is about to be tested."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cache
 
 from provediff.analysis.affected import Affected
 from provediff.analysis.layout import Layout
 from provediff.change.trees import GitTree
+from provediff.execution.reuse.by_test.loose_names import users_elsewhere
 from provediff.execution.reuse.by_test.memory import Memory
 from provediff.execution.reuse.versions import MOST_CHANGED_FILES, differing, mode_of, unpacked, versions_of
 from provediff.model.change import Side
 from provediff.model.run import Place
-from provediff.model.steps import LISTING, READ
+from provediff.model.steps import LISTING, READ, docstring_of
 from provediff.toolchains import language_of
 from provediff.toolkit.units import Unit, Units
 
@@ -26,9 +27,12 @@ class Changes:
         self.old_steps: set[Place] = set()  # as the memory names them
         self.suspects: set[Place] = set()  # as this tree names them
         self.whole_files: set[str] = set()  # test files of which nothing holds any more
-        self.added_names: set[str] = set()  # of tests, which may override inherited ones
+        # Of tests that may override inherited ones, and of functions whose doc tests may have changed.
+        self.renewed_names: set[str] = set()
+        self.must_import: set[str] = set()  # modules that may no longer load
         self.old_units = cache(lambda file: self._units(file, unpacked(memory.sources, file)))
         self.units = cache(lambda file: self._units(file, tree.read(file)))
+        self._named = cache(_by_name)
         self.is_private = cache(self._is_private)
         self._read = {step.file for step in memory.steps if step.line == READ}
         self._unseen: list[str] = []  # neither loaded nor read
@@ -39,10 +43,12 @@ class Changes:
         """Gives a remembered step as this tree names it, or None if it is gone."""
         if step.file not in self.files or step.line == READ:
             return step
+        if step.line < 0:
+            return (function := self.moved(docstring_of(step))) and docstring_of(function)
         old, new = self.old_units(step.file), self.units(step.file)
         if not old or not new or not (unit := old.at(step.line)):
             return None
-        before, after = _by_name(old)[unit.name], _by_name(new).get(unit.name, [])
+        before, after = self._named(old)[unit.name], self._named(new).get(unit.name, [])
         return Place(step.file, after[before.index(unit)].first) if len(after) == len(before) else None
 
     def _follow(self, file: str) -> bool:
@@ -80,11 +86,31 @@ class Changes:
     def _compare(self, file: str, before: Units, after: Units) -> bool:
         old, new = _by_name(before), _by_name(after)
         for name in old.keys() | new.keys():
-            if [each.text for each in old.get(name, ())] != [each.text for each in new.get(name, ())]:
-                self.old_steps.update(Place(file, each.first) for each in old.get(name, ()))
-                self.suspects.update(Place(file, each.first) for each in new.get(name, ()))
-        self.added_names.update(name.rpartition(".")[2] for name in new.keys() - old.keys())
-        return True
+            was, now = old.get(name, []), new.get(name, [])
+            if [each.text for each in was] != [each.text for each in now]:
+                self.old_steps.update(Place(file, each.first) for each in was)
+                self.suspects.update(Place(file, each.first) for each in now)
+            if was and now and [each.docstring for each in was] != [each.docstring for each in now]:
+                self.old_steps.update(docstring_of(Place(file, each.first)) for each in was)
+                self.renewed_names.add(name.rpartition(".")[2])
+        self.renewed_names.update(name.rpartition(".")[2] for name in new.keys() - old.keys())
+        names = {name for name, _ in before.loose.items() ^ after.loose.items()}
+        return not names or self._follow_loose_names(file, before, names)
+
+    def _follow_loose_names(self, file: str, before: Units, names: Set[str]) -> bool:
+        others = () if self.is_private(file) else self._remembered_besides(file)
+        if (users := users_elsewhere(before, names, others, self._units)) is None:
+            return False
+        users += (Place(file, each.first) for each in before.naming(names))
+        self.old_steps.update(users)
+        self.suspects.update(filter(None, map(self.moved, users)))
+        if not self.is_private(file):
+            self.must_import.add(file)
+        return not any(each.file in self._memory.untraced for each in users)
+
+    def _remembered_besides(self, file: str) -> Iterator[tuple[str, bytes]]:
+        for other in (self._memory.sources.keys() | self._memory.untraced) - {file}:
+            yield other, unpacked(self._memory.sources, other) or self._tree.read(other) or b""
 
     def _is_private(self, file: str) -> bool:
         """Whether it is a test file that no other file loads."""

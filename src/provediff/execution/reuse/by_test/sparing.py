@@ -37,6 +37,7 @@ class Sparing:
         if (
             not report.footprints
             or not report.finished
+            or not self.changes.must_import <= report.footprints.imported
             or not (expects_failures or self._went_as_before(attempt))
         ):
             self.tests = frozenset()
@@ -61,7 +62,7 @@ class Sparing:
         if {"shared", "result"} & {*callers.values()} or not all(map(self._is_own_affair, owners)):
             return self.tests
         entered = table.members(reduce(or_, (fresh.masks[owner] for owner in owners), 0))
-        writers = [step for step in entered if step.line != READ and self._leftover(step) == "shared"]
+        writers = [step for step in entered if step.line > READ and self._leftover(step) == "shared"]
         if not all(self._old_mask({step}) for step in writers):
             return self.tests
         lazy = (step for step, kind in callers.items() if kind == "attribute")
@@ -106,7 +107,7 @@ class Sparing:
         return self._table.where(lambda step: step.file in files and self.changes.moved(step) in steps)
 
     def _renewed(self) -> Iterable[TestId]:
-        files, names = self.changes.whole_files, self.changes.added_names
+        files, names = self.changes.whole_files, self.changes.renewed_names
         return (test for test in self.masks if test.file in files or any(name in test.name for name in names))
 
     def _taking(self, steps: int) -> Set[TestId]:

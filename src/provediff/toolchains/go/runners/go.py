@@ -2,13 +2,14 @@
 
 import json
 import re
+import sys
 from collections.abc import Sequence
-from posixpath import dirname
+from posixpath import basename, dirname
 
 from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
-from provediff.model.tree import Tree, read_text
+from provediff.model.tree import Tree, join, read_text, relative
 from provediff.toolchains.go import TOOLCHAIN, go_events, go_source
 from provediff.toolchains.go.runners.go_packages import Packages
 from provediff.toolchains.go.runners.go_report import CANARY, Reading, culprits, has_crashed
@@ -16,6 +17,7 @@ from provediff.toolkit.runner import USUAL_CAPABILITIES, Runner
 from provediff.toolkit.runners.recipes import recipe_flags
 
 _RECIPE_FLAGS = ("-tags=", "-short", "-run=", "-skip=", "-vet=", "-p=")
+_MAJOR_VERSION = re.compile(r"/v([2-9]|[1-9]\d+)$")
 _LONGEST_FILTER = 20_000  # Windows allows a command line of 32,767 characters
 
 
@@ -53,6 +55,8 @@ class GoTest(Runner):
         files = _canary(request, packages, folders) if request.canary else {}
         if files:
             flags.append(f"-overlay={request.scratch}/overlay.json")
+        elif selection and len(folders) == 1 and not request.search:
+            flags.append(f"-o={_kept_program(request, packages, folders[0])}")
         reports: tuple[str, ...] = ()
         # A measured package with no tests needs `go tool covdata`, which some toolchains lack.
         if watched := sorted({dirname(file) for file in request.watch}.intersection(packages.test_files)):
@@ -111,6 +115,13 @@ def _argv(request: RunRequest, flags: Sequence[str], patterns: Sequence[str]) ->
         *patterns,
         *request.plan.args,
     )
+
+
+def _kept_program(request: RunRequest, packages: Packages, folder: str) -> str:
+    """Go does not link a test program again that it finds up to date, and that is most of a short run."""
+    path = join(packages.module, relative(folder, packages.root))
+    name = basename(_MAJOR_VERSION.sub("", path))  # as Go names it, for tests that look at their own name
+    return f"{request.cache}/go-tests/{name}.test" + (".exe" if sys.platform == "win32" else "")
 
 
 def _confined_variables(request: RunRequest) -> dict[str, str]:

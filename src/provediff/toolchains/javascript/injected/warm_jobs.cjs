@@ -5,6 +5,12 @@ const { readFileSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 const { createInterface } = require("node:readline");
 
+const INSTALLED = /[\\/]node_modules[\\/]/;
+const PIPES = /Pipe|TTY|FSReq|Immediate|CloseReq/;
+const [STEP, PATIENCE] = [10, 300]; // milliseconds
+// Taken now, because tests may replace them.
+const { setImmediate, setTimeout } = globalThis;
+const { exit } = process;
 const write = process.stdout.write.bind(process.stdout);
 
 function read(line) {
@@ -15,8 +21,22 @@ function read(line) {
   return { launcher: argv[start], args: argv.slice(start + 2), layout, variables, token };
 }
 
+// A server or a timer that a test left behind would be in the way of the next run. A runner's own end soon.
+async function hasLeftovers() {
+  for (let waited = 0; process.getActiveResourcesInfo().some((kind) => !PIPES.test(kind)); waited += STEP) {
+    if (waited > PATIENCE) return true;
+    await new Promise((resolve) => setTimeout(() => setImmediate(resolve), STEP));
+  }
+  return false;
+}
+
+function setVariables(variables) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, variables);
+}
+
 // `carryOut` gives an exit code or "cold". An error in it means "cold" too.
-exports.serve = async (carryOut) => {
+async function serve(carryOut) {
   for await (const line of createInterface({ input: process.stdin })) {
     const job = read(line);
     const answer = await carryOut(job).catch((error) => {
@@ -25,5 +45,7 @@ exports.serve = async (carryOut) => {
     });
     write(`\n${job.token} ${answer}\n`);
   }
-  process.exit(0);
-};
+  exit(0);
+}
+
+module.exports = { INSTALLED, hasLeftovers, serve, setVariables };

@@ -57,7 +57,7 @@ class Jest(JavaScriptRunner):
         f"jest.config.{suffix}" for suffix in ("js", "ts", "mjs", "mts", "cjs", "cts", "json")
     )
     config_sections = (("package.json", "jest"), ("craco.config.js", "jest"))
-    warm_file = "jest_warm.cjs"
+    warm_files = ("jest_warm.cjs",)
     setup_keys = ("setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown")
     setup_flags = tuple(f"--{key}" for key in setup_keys)
 

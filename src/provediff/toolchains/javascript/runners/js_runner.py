@@ -74,7 +74,7 @@ class JavaScriptRunner(Runner):
     config_flags: tuple[str, ...] = ("--config", "-c")
     setup_keys: tuple[str, ...] = ()
     setup_flags: tuple[str, ...] = ()
-    warm_file = ""  # the injected script that is its warm process
+    warm_files: tuple[str, ...] = ()  # the injected script that is its warm process, and what that loads
     searches_everywhere = True  # for test files, when it is given none
 
     @abstractmethod
@@ -126,7 +126,7 @@ class JavaScriptRunner(Runner):
         if "uses" not in self.capabilities or checks_types(request):
             request = replace(request, tracing=None)
         files = scratch_files(request, self.injected_files)
-        files |= {f"{request.scratch}/layout.json": layout_of(request)} if self.warm_file else {}
+        files |= {f"{request.scratch}/layout.json": layout_of(request)} if self.warm_files else {}
         preload = [f"--require={request.scratch}/watch.cjs"] if measurable(request) or request.tracing else []
         node = request.environment.tools.get("node", "node")
         commands = []
@@ -142,13 +142,15 @@ class JavaScriptRunner(Runner):
         call, *others = msgspec.json.decode(request.plan.options["calls"], type=list[Invocation])
         if others or json.loads(request.plan.options["shell-globs"]) or not self.can_stay_warm(request, call):
             return None
-        node, host = request.environment.tools.get("node", "node"), f"{request.cache}/{self.warm_file}"
-        files = {f"{request.cache}/{name}": TOOLCHAIN.injected(name) for name in (self.warm_file, _WARM_JOBS)}
+        node, host = request.environment.tools.get("node", "node"), f"{request.cache}/{self.warm_files[0]}"
+        files = {
+            f"{request.cache}/{name}": TOOLCHAIN.injected(name) for name in (*self.warm_files, _WARM_JOBS)
+        }
         return Command((node, *call.node_args, host), request.folder, files=files)
 
     def can_stay_warm(self, request: RunRequest, call: Invocation) -> bool:
-        """Says whether `warm_file` can carry out this call."""
-        return bool(self.warm_file)
+        """Says whether its warm process can carry out this call."""
+        return bool(self.warm_files)
 
     def keeps_own_coverage(self, request: RunRequest, call: Invocation) -> bool:
         """Says whether the project's coverage must be measured. It is slow, and keeps ours from working."""

@@ -49,7 +49,7 @@ class Vitest(JavaScriptRunner):
         for suffix in (*_SUFFIXES, "json")
     )
     config_sections = tuple((f"vite.config.{suffix}", "test") for suffix in _SUFFIXES)
-    warm_file = "vitest_warm.mjs"
+    warm_files = ("vitest_warm.mjs",)
     setup_keys = ("setupFiles", "globalSetup")
 
     def covering(self, plan: Plan, project: Project, tree: Tree, changed: Sequence[str]) -> Plan:

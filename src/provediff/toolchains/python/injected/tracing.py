@@ -14,6 +14,7 @@ def report_footprints() -> None:
 
 
 def _start() -> tuple[Any, Any]:
+    from .trace.docstrings import watch_docstrings
     from .trace.loading import Loading
     from .trace.outside import watch_the_outside
     from .trace.tracer import Tracer
@@ -21,6 +22,7 @@ def _start() -> tuple[Any, Any]:
     tracer = Tracer(REQUEST.checkout, REQUEST.suspects)
     loading = Loading(tracer, f"{REQUEST.cache}/traced")
     watch_the_outside(tracer, (REQUEST.cache, REQUEST.scratch))
+    watch_docstrings(tracer)
     return tracer, loading
 
 

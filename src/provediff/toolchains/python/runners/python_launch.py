@@ -18,7 +18,7 @@ _SHARED_MODULES = (
     *("__init__", "request", "events", "refusals", "describe"),
     *("canary", "imports", "watching", "tracing", "compiled"),
 )
-_TRACE_MODULES = ("trace/__init__", "trace/tracer", "trace/outside", "trace/loading")
+_TRACE_MODULES = ("trace/__init__", "trace/tracer", "trace/outside", "trace/loading", "trace/docstrings")
 _WATCH_MODULES = ("__init__", "boot", "start", "recorder", "sources", "strangers", "monitoring", "rewriting")
 _LAST_WORDS = 6
 # A search must repeat, and a witness must not rest on the order of a set.

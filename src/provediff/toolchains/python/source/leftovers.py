@@ -1,6 +1,7 @@
 """Finds the state that a Python function may leave behind. A wrong guess only has more tests rerun."""
 
 import ast
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ _MUTATING = re.compile(
     r"append|extend|insert|add|update|pop|popitem|clear|remove|discard|put|(un)?register|set\w*|get_or_set"
     r"|seed|chdir|putenv|start|enable|disable|(de)?activate|reload|basicConfig|filterwarnings|simplefilter"
 )
+_NEW_ITERATORS = {*vars(itertools), "iter", "reversed", "enumerate", "zip", "map", "filter"}
 _BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.BoolOp)
 _CONTAINERS = (ast.Dict, ast.List, ast.Set, ast.Call)
 
@@ -57,7 +59,16 @@ def _written_objects(nodes: Iterable[ast.AST]) -> Iterator[ast.expr]:
             if isinstance(node.func, ast.Attribute) and _MUTATING.fullmatch(node.func.attr):
                 yield node.func
             elif isinstance(node.func, ast.Name) and node.func.id in ("setattr", "delattr", "next"):
-                yield from node.args[:1]
+                yield from _behind_new_iterators(node.args[:1])
+
+
+def _behind_new_iterators(nodes: Iterable[ast.expr]) -> Iterator[ast.expr]:
+    """`next(iter(items))` can only use up `items`."""
+    for node in nodes:
+        if isinstance(node, ast.Call) and ast.unparse(node.func).removeprefix("itertools.") in _NEW_ITERATORS:
+            yield from _behind_new_iterators(node.args)
+        else:
+            yield node
 
 
 def _local_names(function: Function, nodes: list[ast.AST]) -> set[str]:

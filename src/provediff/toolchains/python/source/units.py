@@ -4,10 +4,11 @@ import ast
 import copy
 import re
 import warnings
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence, Set
+from functools import cached_property, lru_cache
 
 from provediff.toolchains.python.source.leftovers import FUNCTIONS, Function, Writes, memoised_names
+from provediff.toolchains.python.source.loose_names import LISTING, LOOKING_UP, STAR, reaches, split_frame
 from provediff.toolkit.units import Leftover, Unit, Units
 
 _FILE_NAME = "<provediff units>"
@@ -16,6 +17,7 @@ _DECLARATIONS = (*FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)
 warnings.filterwarnings("ignore", module=re.escape(_FILE_NAME))  # about the user's escapes
 
 
+@lru_cache(4)  # the runs on base and on head ask about the same files, and trees are large
 def read_units(path: str, content: bytes, is_test_file: bool) -> Units | None:
     """Gives None for a file that this Python cannot parse."""
     try:
@@ -29,7 +31,8 @@ class _PythonUnits(Units):
         self._tree, self._lines, self._is_test_file = tree, lines, is_test_file
         self._units: list[Unit] = []
         self.functions = self._units
-        self.frame = ast.dump(self._framed(tree, ""))
+        self._skeleton = self._framed(tree, "")
+        self.frame, self.loose = split_frame(vars(self._skeleton)["body"])
         self.acts = "".join(ast.dump(each) for each in tree.body if not _only_declares(each))
 
     def leftover(self, line: int) -> Leftover:
@@ -42,8 +45,23 @@ class _PythonUnits(Units):
 
     def readers(self, line: int) -> Sequence[Unit]:
         names = Writes(self._by_line[line]).shared if line in self._by_line else ()
-        mentions = re.compile(rf"\b(?:{'|'.join(names)})\b")
-        return [each for each in self.functions if names and mentions.search(each.text)]
+        return self._mentioning(names) if names else []
+
+    def naming(self, names: Set[str]) -> Sequence[Unit]:
+        return self._mentioning([*names - {STAR}, *LOOKING_UP])
+
+    def signs_of_reaching(self, names: Set[str]) -> re.Pattern[bytes]:
+        star = r"|\bimport\s*\*" if STAR in names else ""
+        return re.compile((_any_of([*names - {STAR}, *LISTING]) + star).encode())
+
+    def reaching(self, names: Set[str]) -> Sequence[Unit] | None:
+        if reaches(self._skeleton, names):
+            return None
+        return [each for each in self.functions if reaches(self._by_line[each.first], names)]
+
+    def _mentioning(self, words: Sequence[str]) -> list[Unit]:
+        mentions = re.compile(_any_of(words))
+        return [each for each in self.functions if mentions.search(f"{each.docstring} {each.text}")]
 
     @cached_property
     def _by_line(self) -> dict[int, Function]:
@@ -61,7 +79,7 @@ class _PythonUnits(Units):
                 text = self._note(node, prefix)
                 # A generator can be called without being entered.
                 kind = ast.Expr(ast.Constant("yield" in text and _is_generator(node)))
-                vars(framed)["body"] = [*filter(_does_nothing, node.body[:1]), kind]
+                vars(framed)["body"] = [kind]
             return framed
         prefix += f"{node.name}." if isinstance(node, ast.ClassDef) else ""
         for block in filter(vars(node).__contains__, _BLOCKS):
@@ -71,15 +89,29 @@ class _PythonUnits(Units):
 
     def _note(self, function: Function, prefix: str) -> str:
         first, last = _first_line(function), function.end_lineno or 0
-        text = b"\n".join(self._lines[first - 1 : last]).decode("latin-1")
-        self._units.append(Unit(prefix + function.name, first, last, text))
+        docstring = "" if self._is_test(function) else ast.get_docstring(function, clean=False) or ""
+        left_out = self._own_lines(*function.body[:2]) if docstring else ()
+        lines = (self._lines[number - 1] for number in range(first, last + 1) if number not in left_out)
+        text = b"\n".join(lines).decode(errors="surrogateescape")
+        self._units.append(Unit(prefix + function.name, first, last, text, docstring))
         return text
+
+    def _own_lines(self, statement: ast.stmt, following: ast.stmt) -> range:
+        """Empty if it shares one with other code."""
+        lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
+        is_shared = following.lineno in lines or self._lines[lines.start - 1][: statement.col_offset].strip()
+        return range(0) if is_shared else lines
 
     def _is_test(self, node: ast.AST) -> bool:
         if not (self._is_test_file and isinstance(node, FUNCTIONS) and node.name.startswith("test")):
             return False
         is_fixture = any("fixture" in ast.dump(each) for each in node.decorator_list)
         return not is_fixture and not all(map(_does_nothing, node.body))
+
+
+def _any_of(words: Sequence[str]) -> str:
+    """Only ASCII counts as a part of a word, so that it finds the same in text and in bytes."""
+    return rf"(?a)(?<!\w)(?:{'|'.join(words)})(?!\w)"
 
 
 def _statements(parent: ast.AST) -> Iterator[ast.AST]:

@@ -6,11 +6,11 @@ import os
 from _thread import _count as thread_count
 from collections.abc import Iterable, Iterator
 from json import JSONDecoder, JSONEncoder
-from sys import _getframe
-from types import CodeType, FrameType
+from sys import _getframe, modules
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-# An owner is the JSON fields that name a test, and a step is `LINE:FILE`.
+# An owner is the JSON fields that name a test, and a step is `LINE:FILE`, as in `model/steps.py`.
 ANY_TEST = '"name":""'
 UNKNOWN, LISTING = "0:", "1:"
 SIGN = "__provediff_seen__"  # a name that all instrumented code uses
@@ -115,7 +115,16 @@ class Tracer:
             "traced": list(self._traced),
             "untraced": list(self._untraced),
             "callers": list(self._callers),
+            "imported": list(self._imported()),
         }
+
+    def _imported(self) -> Iterator[str]:
+        """A module whose import failed is not among these. Lazy ones are not woken."""
+        for module in list(modules.values()):
+            if issubclass(type(module), ModuleType):
+                path = ModuleType.__getattribute__(module, "__dict__").get("__file__")
+                if isinstance(path, str) and (file := self.own_file(path)):
+                    yield file
 
     def _credit(self, owner: str, steps: Iterable[str]) -> None:
         mask = 0
