@@ -43,6 +43,13 @@ def in_function(path, body):
     return f"function f(a, b) {{\n{body}\n}}\n"
 
 
+@pytest.mark.parametrize(("type", "is_tried"), [("usize", False), ("i32", True)])
+def test_rust_gets_a_negative_number_only_where_one_may_compile(type, is_tried):
+    text = f"fn f(a: {type}) -> bool {{\n    a == 0\n}}\n"
+    numbers = {one.replacement for each in statements("src/lib.rs", "", text) for one in each.breaks}
+    assert (b"1" in numbers, b"-1" in numbers) == (True, is_tried)
+
+
 def assert_parses(path, content):
     if path.endswith(".py"):
         compile(content, path, "exec")

@@ -387,7 +387,7 @@ def test_a_miss_in_a_warm_process_is_tried_again_in_a_fresh_one(refactored):
     assert statuses(play(refactored, script, probes=40)) == [("guarded", None)]
 
 
-@pytest.mark.parametrize(("seconds", "runs_each"), [(1, 2), (30, 1)])
+@pytest.mark.parametrize(("seconds", "runs_each"), [(0.5, 2), (5, 1), (30, 1)])
 def test_slow_tests_miss_a_probe_only_once(refactored, seconds, runs_each):
     def script(call):
         if not call.job.probing:

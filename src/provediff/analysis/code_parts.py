@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from provediff.analysis.kept_outlines import outline_of
+from provediff.analysis.kept_outlines import kept_outline
 from provediff.model.outline import Piece
 from provediff.model.receipt import PartKind
 from provediff.model.tree import decode
@@ -105,10 +105,10 @@ class FileParts:
 
     @cached_property
     def _tests(self) -> dict[str, list[Piece]]:
-        if not self._content or not (outline := outline_of(self._path, self._content)):
+        if not self._language or not self._content:
             return {}
         found, paths = defaultdict(list), list[tuple[str, ...]]()
-        for piece in outline.pieces:
+        for piece in kept_outline(self._language, self._path, self._content).pieces:
             paths.append((*(() if piece.parent is None else paths[piece.parent]), piece.name))
             if piece.kind in ("test", "group"):
                 found[" > ".join(filter(None, paths[-1])).replace("\0", "…")].append(piece)

@@ -6,16 +6,14 @@ from hashlib import sha256
 from provediff.host.memo import recall, remember
 from provediff.model.outline import Outline
 from provediff.model.tool_needs import InstallLayout
-from provediff.toolchains import language_of
+from provediff.toolkit.language import Language
 
 _LONG_BYTES = 30_000  # a shorter file is outlined in about a tenth of a second
 
 
 @lru_cache(32)  # a finding's key needs the outlines of its test file again
-def outline_of(path: str, content: bytes) -> Outline | None:
-    """Gives a file's outline, or None if it has no language."""
-    if not (language := language_of(path)):
-        return None
+def kept_outline(language: Language, path: str, content: bytes) -> Outline:
+    """Gives a file's outline, from the cache if it is there."""
     if len(content) < _LONG_BYTES:
         return language.outline(path, content)
     key = ["outline", ascii(path), sha256(content).hexdigest()]

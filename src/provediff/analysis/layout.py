@@ -2,19 +2,19 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from posixpath import basename
 
 from provediff.analysis import file_names as names
 from provediff.analysis.import_graph import ImportGraph, closure
-from provediff.analysis.kept_outlines import outline_of
 from provediff.analysis.roles import Role, Roles
 from provediff.model.outline import Outline
 from provediff.model.project import Project
 from provediff.model.tree import Tree, is_inside
 from provediff.toolchains import language_of
 from provediff.toolkit.doc_tests import DocTests
+from provediff.toolkit.language import Language
 
 __all__ = ["Layout", "Role"]
 
@@ -31,7 +31,9 @@ class Layout:
         projects: Sequence[Project],
         setup_files: Collection[str] = (),
         doc_tests: Mapping[str, DocTests] = {},
+        outline_of: Callable[[Language, str, bytes], Outline] = Language.outline,
     ) -> None:
+        self._outline_of = outline_of
         self.tree = tree
         self._doc_tests = doc_tests
         self._setup_files = sorted(setup_files)
@@ -267,5 +269,6 @@ class Layout:
     def _read_outline(self, path: str) -> Outline | None:
         if (reader := self.doc_tests(path)) and (examples := self.tree.read(path)) is not None:
             return reader.outline(path, examples)
-        content = self.tree.read(path) if language_of(path) else None
-        return None if content is None else outline_of(path, content)
+        language = language_of(path)
+        content = self.tree.read(path) if language else None
+        return self._outline_of(language, path, content) if language and content is not None else None

@@ -11,6 +11,7 @@ from provediff.analysis.affected import Affected
 from provediff.analysis.breakages import find_breakages
 from provediff.analysis.comparison import Comparison, compare
 from provediff.analysis.edits import find_edits
+from provediff.analysis.kept_outlines import kept_outline
 from provediff.analysis.layout import Layout
 from provediff.analysis.muted_steps import muted_steps
 from provediff.analysis.read_files import ReadFiles
@@ -65,6 +66,7 @@ class _Planner:
                 survey.projects,
                 [f for w in self._invocations.values() for f in w[side].plan.setup_files],
                 doc_tests,
+                kept_outline,
             )
             for side, tree in trees.items()
         }

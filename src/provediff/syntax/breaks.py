@@ -294,12 +294,13 @@ class Breaker:
                 yield f"{text[:end]}X{text[end:]}"
         elif (literal := self._grammar.literal(node)) and literal[0] == "number":
             if not futile.is_tuning(table, node):
-                yield from (text for text in _neighbours(node) if not futile.is_clamped(table, node, text))
+                others = _neighbours(node, table.may_be_negative(node))
+                yield from (text for text in others if not futile.is_clamped(table, node, text))
         elif node.named and _BOOLEAN.search(node.type) and node.text in table.booleans:
             yield table.booleans[node.text]
 
 
-def _neighbours(number: Node) -> Iterator[str]:
+def _neighbours(number: Node, may_be_negative: bool) -> Iterator[str]:
     if number.end - number.start > 40 or not (match := _NUMBER.fullmatch(number.text)):
         return
     digits = match[1].replace("_", "")
@@ -308,7 +309,7 @@ def _neighbours(number: Node) -> Iterator[str]:
     except ValueError:
         return
     for other in (round(value + 1, 12), round(value - 1, 12)):
-        if other != value:
+        if other != value and (other >= 0 or value < 0 or may_be_negative):
             text = f"{other}{match[2] or ''}"
             binds_tighter = number.field == "object" or "**" in (
                 child.type for child in number.parent.children

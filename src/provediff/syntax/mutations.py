@@ -107,6 +107,10 @@ class Mutations:
         """Constants to put in place of a value. A typed language can look at the declared type."""
         return self.constants.get(sort) or self.constants.get("other", ())
 
+    def may_be_negative(self, number: Node) -> bool:
+        """Says whether a negative number is likely to compile in this one's place."""
+        return True
+
     def harm_of(self, wrong_value: str) -> Harm:
         """Says what it takes to catch one of `wrong_values`."""
         return "slip" if wrong_value in self.booleans else "blunt"

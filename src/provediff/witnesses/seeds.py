@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from provediff.model.inputs import BESIDE, CALLS, PATCHES, STATEMENTS, Input, Mark, RecordedStep
+from provediff.model.inputs import BESIDE, CALLS, PATCHES, STATEMENTS, Input, Mark, RecordedStep, Term
 from provediff.model.turns import in_turns
 from provediff.toolkit.witnesses.listing import own_name, results_in
 from provediff.witnesses.terms import keeping, shape, size
@@ -55,6 +55,7 @@ class _History:
         self._needs: dict[int, frozenset[int]] = {}  # with the step itself
         self._uses: dict[int, list[RecordedStep]] = defaultdict(list)  # the later calls and edits of a result
         self._by_test: dict[int, list[RecordedStep]] = defaultdict(list)
+        self._terms: dict[Term, Term] = {}  # thousands of seeds have most of their steps in common
 
     def add(self, step: RecordedStep) -> bool:
         """Gives False for a step that needs too many others, or an unknown one."""
@@ -94,6 +95,7 @@ class _History:
             if len(numbers) <= _MOST_STEPS:
                 steps = [self._steps[number] for number in sorted(numbers)]
                 input = keeping({each.id: each.term for each in steps if each.term}, sorted(numbers))
+                input = tuple(self._terms.setdefault(term, term) for term in input)
                 yield Seed(input, frozenset().union(*(each.marks for each in steps)), last.file)
 
 

@@ -5,7 +5,7 @@ from provediff.model.analysis import Analysis
 from provediff.model.change import Change
 from provediff.model.evidence import Evidence, ProjectEvidence, Suite
 from provediff.model.project import Project
-from provediff.model.receipt import Finding, Producer, Receipt, Subject, TestCounts
+from provediff.model.receipt import Finding, Producer, Receipt, Region, Subject, TestCounts
 from provediff.model.run import Output
 from provediff.study.running.verification import classify, read_verification
 
@@ -24,6 +24,22 @@ def test_a_change_ran_only_if_a_test_passed_or_failed(counts, found, status):
     tests = counts and TestCounts(*counts, "full")
     classed, cause = classify(Receipt("1.2", Producer("p", "1"), Subject("a", "b"), "warn", findings, tests))
     assert (classed, bool(cause)) == (status, status != "ran")
+
+
+@pytest.mark.parametrize(
+    ("scope", "found", "region", "status"),
+    [
+        ("full", "no-test-results", "unknown", "setup-failed"),
+        ("full", "no-test-results", "executed", "ran"),
+        ("changed", "change-not-proven", "unexecuted", "timeout"),
+        ("changed", "change-not-proven", "guarded", "ran"),
+    ],
+)
+def test_a_suite_that_did_not_finish_ran_only_if_it_reached_the_change(scope, found, region, status):
+    findings, tests = (Finding(found, "warn", "A title"),), TestCounts(50, 0, 0, 0, scope)
+    regions = (Region("shop.py", 1, 2, region),)
+    receipt = Receipt("1.2", Producer("p", "1"), Subject("a", "b"), "warn", findings, tests, regions=regions)
+    assert classify(receipt)[0] == status
 
 
 @pytest.mark.parametrize(

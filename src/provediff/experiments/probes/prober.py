@@ -11,7 +11,7 @@ from provediff.model.scenario import Instrument, Purpose
 
 _FEW = 30  # with more tests than this, those that caught something before get a run of their own first
 _MOST_DISTRUSTED = 3  # times that a probe is repeated without tests that fail by themselves
-_LONG_SECONDS = 20  # beside a run this long a warm start saves little, and a miss would take it twice
+_BRIEF_SECONDS, _LONG_SECONDS = 1, 20  # tests that are brief always run warm, and long ones never
 _SECONDS_AROUND_A_TEST = 0.001  # that a runner spends and does not report
 
 
@@ -24,6 +24,8 @@ class Prober:
         self._proofs = proofs
         suite = runs.read.suite()
         self._in_the_suite = suite.results.by_test if suite else {}
+        in_tests = sum(each.seconds for each in self._in_the_suite.values() if not each.is_reused)
+        self._starting_seconds = suite.results.run.seconds - in_tests if suite else 0
 
     def prefer(self, tests: Iterable[TestId]) -> None:
         """Puts these tests first in later probes."""
@@ -68,8 +70,10 @@ class Prober:
         return not distrusted
 
     def _take_long(self, tests: Iterable[TestId]) -> bool:
+        """A warm process saves at most the runner's start, and a miss in it has the tests run twice."""
         results = filter(None, map(self._in_the_suite.get, tests))
-        return sum(each.seconds + _SECONDS_AROUND_A_TEST for each in results) > _LONG_SECONDS
+        seconds = sum(each.seconds + _SECONDS_AROUND_A_TEST for each in results)
+        return seconds > min(max(self._starting_seconds, _BRIEF_SECONDS), _LONG_SECONDS)
 
     def _settles(self, run: ProbeRun) -> bool:
         """Confirms the tests that seem to catch the probe, and says whether it needs no further run."""

@@ -8,14 +8,8 @@ from provediff.model.run import Output
 from provediff.study.records import RunStatus
 
 _LONGEST_CAUSE = 1000
-_ABOUT_THE_RUN = (
-    "provediff/setup-failed",
-    "deps-not-installed",
-    "suite-failing",
-    "provediff/results-unreliable",
-    "no-test-results",
-    "no-runner",
-)
+_CUT_SHORT = ("suite-failing", "provediff/results-unreliable", "no-test-results", "provediff/out-of-time")
+_ABOUT_THE_RUN = ("provediff/setup-failed", "deps-not-installed", *_CUT_SHORT, "no-runner")
 
 
 class Verification(Struct, frozen=True):
@@ -40,10 +34,15 @@ def read_verification(output: Output) -> Verification:
 
 
 def classify(receipt: Receipt) -> tuple[RunStatus, str]:
+    """A change ran if its suite finished with a result, or if a test reached the change."""
     tests = receipt.tests
-    if tests and tests.passed + tests.failed:
-        return "ran", ""
     reasons = [found for name in _ABOUT_THE_RUN for found in receipt.findings if found.id == name]
+    if tests and tests.passed + tests.failed:
+        reasons = [found for found in reasons if found.id in _CUT_SHORT]
+        if (tests.scope == "full" and not reasons) or _has_reached_the_change(receipt):
+            return "ran", ""
+        if not reasons:
+            return "timeout", "Only some tests ran, and none is known to reach the change."
     for reason in reasons:
         if reason.cause == "timed-out":
             return "timeout", _told(reason)
@@ -54,6 +53,11 @@ def classify(receipt: Receipt) -> tuple[RunStatus, str]:
     if reasons:
         return "no-runner", _told(reasons[0])
     return "no-runner", "No project with tests is affected by the change."
+
+
+def _has_reached_the_change(receipt: Receipt) -> bool:
+    is_run = (region.status not in ("unexecuted", "unknown") for region in receipt.regions)
+    return any(is_run) or any(proof.verdict == "proves-change" for proof in receipt.proofs)
 
 
 def _told(finding: Finding) -> str:

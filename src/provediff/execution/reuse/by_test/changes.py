@@ -86,16 +86,17 @@ class Changes:
     def _compare(self, file: str, before: Units, after: Units) -> bool:
         old, new = _by_name(before), _by_name(after)
         for name in old.keys() | new.keys():
-            was, now = old.get(name, []), new.get(name, [])
-            if [each.text for each in was] != [each.text for each in now]:
-                self.old_steps.update(Place(file, each.first) for each in was)
-                self.suspects.update(Place(file, each.first) for each in now)
-            if was and now and [each.docstring for each in was] != [each.docstring for each in now]:
-                self.old_steps.update(docstring_of(Place(file, each.first)) for each in was)
-                self.renewed_names.add(name.rpartition(".")[2])
-        self.renewed_names.update(name.rpartition(".")[2] for name in new.keys() - old.keys())
+            self._compare_namesakes(file, name, old.get(name, []), new.get(name, []))
         names = {name for name, _ in before.loose.items() ^ after.loose.items()}
         return not names or self._follow_loose_names(file, before, names)
+
+    def _compare_namesakes(self, file: str, name: str, was: list[Unit], now: list[Unit]) -> None:
+        if [each.text for each in was] != [each.text for each in now]:
+            self.old_steps.update(Place(file, each.first) for each in was)
+            self.suspects.update(Place(file, each.first) for each in now)
+        if now and [each.docstring for each in was] != [each.docstring for each in now]:
+            self.old_steps.update(docstring_of(Place(file, each.first)) for each in was)
+            self.renewed_names.add(name.rpartition(".")[2])
 
     def _follow_loose_names(self, file: str, before: Units, names: Set[str]) -> bool:
         others = () if self.is_private(file) else self._remembered_besides(file)

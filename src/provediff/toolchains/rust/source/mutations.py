@@ -11,6 +11,7 @@ from provediff.toolchains.rust.source.grammar import ATTRIBUTES, RustGrammar
 _PASSES_ON = kinds("block unsafe_block if_expression else_clause match_expression match_block match_arm")
 _NO_VALUE = kinds("return_expression loop_expression expression_statement let_declaration")
 _DIVERGES = re.compile(r"(panic|unreachable|todo|unimplemented|bail)!")
+_UNSIGNED, _SIGNED = re.compile(r"\bu(\d+|size)\b"), re.compile(r"[if](\d+|size)\b|\d\.\d")
 _VALUES = (
     (r"bool", ("true", "false")),
     (r"[iu](\d+|size)", ("0",)),
@@ -77,6 +78,10 @@ class RustMutations(Mutations):
                 return False
             node = parent
         return node.parent.type in self.returns or node.parent.type in self.functions
+
+    def may_be_negative(self, number: Node) -> bool:
+        code = (self.function_around(number) or number.parent).text
+        return not _UNSIGNED.search(code) or bool(_SIGNED.search(code))
 
     def wrong_values(self, value: Node, sort: Sort) -> Sequence[str]:
         function = self.function_around(value)

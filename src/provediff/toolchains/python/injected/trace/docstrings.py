@@ -11,7 +11,10 @@ from .tracer import UNKNOWN, Tracer
 
 
 def watch_docstrings(tracer: Tracer) -> None:
-    """Puts a property in the place of every function's `__doc__`, as no audit event tells of it."""
+    """Puts a property in the place of every function's `__doc__`, as no audit event tells of it.
+
+    It must come before the project loads: code that Python has already optimised goes round it.
+    """
     if sys.implementation.name != "cpython":
         tracer.take(UNKNOWN, None, is_shared=True)
         return
