@@ -1,6 +1,8 @@
 """Whole verifications of PHP projects, with packages from paths so that no registry is needed."""
 
 import json
+import os
+import shutil
 import subprocess
 
 import pytest
@@ -39,9 +41,14 @@ PACKAGE = {
 }
 
 
-@pytest.fixture
-def package(tmp_path):
+@pytest.fixture(params=["phpunit", "phpunit-11"])
+def package(tmp_path, request, monkeypatch):
     need("php", "phpunit", "composer")
+    if request.param != "phpunit":
+        need(request.param, unobtainable="Debian 12 has only PHPUnit 9")
+        (tmp_path / "bin").mkdir()
+        (tmp_path / "bin/phpunit").symlink_to(shutil.which(request.param))
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     return Repo(tmp_path / "package", PACKAGE)
 
 

@@ -1,6 +1,11 @@
 """The swift runner on written-out output, which needs no toolchain."""
 
-from provediff.model.run import Output, Place, TestId
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from provediff.model.run import Output, Place, Selection, TestId
 from tests.toolchains.prepared import errors, outcomes, prepare
 from tests.toolchains.swift.samples import SAMPLE as SWIFT
 
@@ -52,3 +57,11 @@ def test_every_swift_compile_error_has_its_line_even_inside_a_macro():
         [Place(SWIFT.passing.file, 5), Place(SWIFT.failing.file, 6)],
         False,
     )
+
+
+@pytest.mark.parametrize("tests", [(), (SWIFT.passing,)])
+def test_a_selection_leaves_out_a_namesake_in_another_type(tests):
+    runner, request = prepare(SWIFT)
+    (command,) = runner.commands(replace(request, selection=Selection((SWIFT.passing.file,), tests)))
+    names = ["KitchenTests.BoilingTests/testBoils", "KitchenTests.AltitudeTests/testBoils"]
+    assert [name for name in names if re.search(command.argv[-1], name)] == names[:1]

@@ -10,7 +10,17 @@ from collections.abc import Iterator, Sequence
 from provediff.formats.junit import Case, read_junit
 from provediff.formats.locations import places_in, repository_path, strip_escapes
 from provediff.model.project import Plan, Project, TestSetting
-from provediff.model.run import Command, LoadError, Output, Place, Report, RunRequest, TestId, TestResult
+from provediff.model.run import (
+    Command,
+    LoadError,
+    Output,
+    Place,
+    Report,
+    RunRequest,
+    Selection,
+    TestId,
+    TestResult,
+)
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, decode, is_inside, join, read_text
 from provediff.toolchains.swift.swift_package import calls
@@ -65,13 +75,9 @@ class SwiftRunner(Runner):
         canary = _canary(request, types)
         # A second filter would widen the user's own.
         if request.selection and not any(arg.startswith("--filter") for arg in argv):
-            names = {re.sub(r"\(.*", "", test.name).rpartition(".")[2] for test in request.selection.tests}
-            for file in sorting.whole_files(request.selection):
-                names.update(types.types_in(file), _FUNCTION.findall(types.code.get(file, "")))
-            names.update(["ProvediffCanary"] if canary else [])
-            pattern = "|".join(sorted(map(re.escape, names - {""})))
-            if pattern and len(pattern) < _LONGEST_FILTER:
-                argv += ["--filter", rf"[./]`?(?:{pattern})`?(?:[/(]|$)"]
+            names = {*_filter_names(request.selection, types), *([r"\.ProvediffCanary"] if canary else [])}
+            if names and len(pattern := "|".join(sorted(names))) < _LONGEST_FILTER:
+                argv += ["--filter", f"(?:{pattern})(?:[/(]|$)"]
         return [Command(tuple(argv), request.folder, files=canary, reports=(f"{request.scratch}/*.xml",))]
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
@@ -121,6 +127,20 @@ def _test_side(tree: Tree, root: str) -> list[str]:
 
 def _types(request: RunRequest) -> DeclaredTypes:
     return DeclaredTypes(request.tree, _test_side(request.tree, request.project.root))
+
+
+def _filter_names(selection: Selection, types: DeclaredTypes) -> Iterator[str]:
+    """SwiftPM names a test `Module.Type/method`, or `Module.function`. Many types share a method's name."""
+
+    def spelled(name: str) -> str:
+        return f"`?{re.escape(name.strip('`'))}`?"
+
+    for test in (test for test in selection.tests if test.name):
+        *owners, method = test.name.partition("(")[0].split(".")
+        yield f"[./]{spelled(owners[-1])}/{spelled(method)}" if owners else rf"\.{spelled(method)}"
+    for file in sorting.whole_files(selection):
+        yield from (f"[./]{spelled(name)}" for name in types.types_in(file))
+        yield from (rf"\.{spelled(name)}" for name in _FUNCTION.findall(types.code.get(file, "")))
 
 
 def _canary(request: RunRequest, types: DeclaredTypes) -> dict[str, bytes]:
