@@ -10,6 +10,7 @@ const { INSTALLED, hasLeftovers, serve, setVariables } = require("./warm_jobs.cj
 // Node never forgets an ES module, so a break in one would stay.
 const MAY_LOAD_ES_MODULE = /^(import|export)\s|^(?!\s*(\*|\/[/*])).*\bimport\s*\(/m;
 const installed = Module.createRequire(join(process.cwd(), "package.json"));
+const NEWEST_KNOWN = 11;
 let isSpoilt = false;
 let settings;
 
@@ -53,7 +54,7 @@ function start(launcher, args) {
 async function carryOut({ launcher, args, layout, variables }) {
   // Node keeps each package.json that it has read.
   if ((settings ??= layout.settings) !== layout.settings || (await hasLeftovers())) return "cold";
-  if (!pristine.restore()) return "cold";
+  if (parseInt(installed("mocha/package.json").version) > NEWEST_KNOWN || !pristine.restore()) return "cold";
   setVariables(variables);
   forgetModules();
   return new Promise((answer) => {
