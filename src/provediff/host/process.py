@@ -63,6 +63,12 @@ class Process:
         ]
         self._exited = threading.Event()
         threading.Thread(target=self._reap, daemon=True).start()
+        threading.Thread(target=self._mark_again, daemon=True).start()
+
+    def _mark_again(self) -> None:
+        """A child that a wrapper was just forking has missed the first mark."""
+        if not self._exited.wait(_POLL_SECONDS):
+            marks.set_as_limit(self.mark, self.pid)
 
     def _reap(self) -> None:
         self._child.wait()
