@@ -34,11 +34,10 @@ class Budget:
     patience: int  # inputs after the last new kind of difference, once there is one
     seconds: float  # only a safety net, for slow code
     most_alike: int  # further witnesses of a kind that has one
-    at_once: int = _SLICE  # with fewer, it learns sooner which numbers are too large to finish
 
 
 BESIDE_A_PROOF = Budget(2000, 2000, 10, 4)
-QUICKLY_BESIDE_A_PROOF = Budget(500, 500, 5, 4, at_once=8)
+QUICKLY_BESIDE_A_PROOF = Budget(500, 500, 5, 4)
 WITHOUT_A_PROOF = Budget(6000, 750, 25, 2)
 FOR_GUESSES = Budget(1000, 250, 5, 0)
 
@@ -94,11 +93,11 @@ class Search:
     ) -> list[Trial]:
         """Tries them a few at a time, since one input of an application can take most of a second."""
         trials: list[Trial] = []
-        for start in range(0, len(candidates), self.budget.at_once):
+        for start in range(0, len(candidates), _SLICE):
             if time.monotonic() > deadline:
                 self.was_cut_short = self._is_slow = True
                 break
-            due = candidates[start : start + self.budget.at_once]
+            due = candidates[start : start + _SLICE]
             due = [each for each in due if describes or not self._sizes.is_too_large(each.input)]
             for trial in self.comparison.run(due, describes):
                 trials.append(trial)
