@@ -297,6 +297,13 @@ def test_an_import_that_spoils_a_module_which_loads_late_is_seen_to(tmp_path, te
     assert shop.write({"lazy.py": f"{line}\nX = 1\n"}).verify().tests.failed == 1
 
 
+def test_a_helper_that_moves_below_its_use_in_a_late_module_is_seen_to(tmp_path):
+    user = "def rate():\n    return _spare()\n\n\nRATE = rate()\n"
+    shop = Shop(tmp_path, "", [a_test("late", "import lazy")], {"lazy.py": SPARE + user})
+
+    assert shop.write({"lazy.py": user + SPARE}).verify().tests.failed == 1
+
+
 def test_the_canary_still_runs_when_every_test_is_spared(tmp_path):
     forger = (
         "import pytest, shop\n\n\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_call():\n    try:\n"

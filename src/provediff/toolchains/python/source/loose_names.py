@@ -27,7 +27,13 @@ def split_frame(statements: Sequence[ast.stmt]) -> tuple[str, dict[str, str]]:
         for name, text in pieces:
             declared[name] += text
     loose = {name: text for name, text in declared.items() if 0 < words[name] == _count(name, text)}
-    frame = "".join(text for name, text in pieces if name not in loose)
+    fixed = []
+    for name, text in pieces:
+        if name in loose:
+            loose[name] += f" {len(fixed)}"  # its place, since the frame may call a function that needs it
+        else:
+            fixed.append(text)
+    frame = "".join(fixed)
     # Other files may use a submodule that only this one imports.
     imports = (each for each in statements if isinstance(each, _IMPORTS))
     origins = {_origin(each, alias) for each in imports for alias in each.names}
