@@ -27,7 +27,7 @@ def split_frame(statements: Sequence[ast.stmt]) -> tuple[str, dict[str, str]]:
         for name, text in pieces:
             declared[name] += text
     loose = {name: text for name, text in declared.items() if 0 < words[name] == _count(name, text)}
-    fixed = []
+    fixed: list[str] = []
     for name, text in pieces:
         if name in loose:
             loose[name] += f" {len(fixed)}"  # its place, since the frame may call a function that needs it
