@@ -65,6 +65,14 @@ def test_each_share_has_its_own_denominator(study):
     assert (differences["notProven"].value, differences["proofRatePooled"].value) == (0.5, -0.4)
 
 
+def test_a_witness_counts_only_where_it_explains_an_unproven_change(study):
+    study.add(replace(NOT_PROVEN, witnesses=("a1b2",)))
+    study.add(NOT_PROVEN)
+    study.add(Finding("provediff/side-effect", "warn", "It crashes", witnesses=("c3d4",)), proofs=[PROVES])
+
+    assert counts(groups(study)["all"].witnessed) == [(1, 2)]
+
+
 def test_failing_tests_are_counted_from_what_the_judge_writes(study):
     passed, failed = Observation("pass"), Observation("fail", "no")
     kinds = [("old", passed)] + [("new", passed)] * 2 + [("old", failed)] * 3 + [("old", UNKNOWN)] * 12

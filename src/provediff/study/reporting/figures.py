@@ -71,6 +71,7 @@ def rates(group: GroupFigures) -> dict[str, Rate]:
         "proofRatePerChange": group.proof_rate_per_change,
         "anyProof": group.any_proof,
         "notProven": group.not_proven,
+        "witnessed": group.witnessed,
         "anyFinding": group.any_finding,
     }
     for basis, judged in group.findings.labels.items():
@@ -83,9 +84,10 @@ def _group(id: str, name: str, rows: _Rows, seed: int) -> GroupFigures:
     ran = _measured(rows)
     tested = [row for row in ran if row.proofs.compared]
     findings = [finding for row in rows for finding in row.findings]
-
-    def share_with(finding_id: str) -> Rate:
-        return wilson(sum(any(each.id == finding_id for each in row.findings) for row in ran), len(ran))
+    unproven = [row for row in ran if _findings_of(row, "change-not-proven")]
+    witnessed = [
+        row for row in ran if any(each.has_witness for each in _findings_of(row, "change-not-proven"))
+    ]
 
     return GroupFigures(
         id=id,
@@ -95,14 +97,15 @@ def _group(id: str, name: str, rows: _Rows, seed: int) -> GroupFigures:
         repositories=len({row.repo for row in rows}),
         statuses={status: statuses[status] for status in (*get_args(RunStatus), "not-run")},
         ran=wilson(statuses["ran"], len(rows) - statuses["not-run"]),
-        regressions=share_with("test-regressed"),
+        regressions=wilson(sum(bool(_findings_of(row, "test-regressed")) for row in ran), len(ran)),
         failures=_total(Failures, [row.failures for row in ran]),
         no_base_result=pooled(_failing_tests(rows), seed),
         proofs=_total(Proofs, [row.proofs for row in ran]),
         proof_rate_pooled=pooled(_compared_tests(rows), seed),
         proof_rate_per_change=pooled(_own_rates(rows), seed),
         any_proof=wilson(sum(row.proofs.proving > 0 for row in tested), len(tested)),
-        not_proven=share_with("change-not-proven"),
+        not_proven=wilson(len(unproven), len(ran)),
+        witnessed=wilson(len(witnessed), len(unproven)),
         any_finding=wilson(sum(bool(row.findings) for row in ran), len(ran)),
         findings=_finding_figures(findings),
         findings_by_id={
@@ -110,6 +113,10 @@ def _group(id: str, name: str, rows: _Rows, seed: int) -> GroupFigures:
             for finding_id, _ in Counter(sorted(each.id for each in findings)).most_common()
         },
     )
+
+
+def _findings_of(row: ChangeRow, finding_id: str) -> list[FindingRow]:
+    return [each for each in row.findings if each.id == finding_id]
 
 
 def _finding_figures(findings: Sequence[FindingRow]) -> FindingFigures:

@@ -15,7 +15,7 @@ from provediff.study.reporting.charts import interval_chart
 from provediff.study.reporting.figures import rates
 from provediff.study.reporting.shape import GroupFigures, Report
 
-_NOT_CHARTED = ("regressions", "noBaseResult", "anyProof")
+_NOT_CHARTED = ("regressions", "noBaseResult", "anyProof", "witnessed")
 
 
 def to_html(report: Report) -> str:

@@ -76,6 +76,7 @@ def _finding_row(key: str, finding: Finding, labelled: Labelled) -> FindingRow:
         id=finding.id,
         severity=finding.severity,
         title=finding.title,
+        has_witness=bool(finding.witnesses),
         labels={basis: settled for basis, each in given.items() if (settled := settle(each))},
         disputed=tuple(basis for basis, each in given.items() if len(set(each)) > 1),
     )

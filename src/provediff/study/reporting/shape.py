@@ -46,6 +46,7 @@ class FindingRow(_Part, frozen=True, kw_only=True):
     id: str
     severity: Severity
     title: str
+    has_witness: bool
     labels: dict[Basis, Judgement]
     disputed: tuple[Basis, ...]
 
@@ -106,7 +107,8 @@ class GroupFigures(_Part, frozen=True, kw_only=True):
     proof_rate_per_change: Rate  # the mean of the changes' own rates, so `count` is their sum
     any_proof: Rate  # of changes with a compared test
     not_proven: Rate  # of changes that ran
-    any_finding: Rate  # likewise
+    witnessed: Rate  # of changes with `change-not-proven`
+    any_finding: Rate  # of changes that ran
     findings: FindingFigures
     findings_by_id: dict[str, FindingFigures]
 

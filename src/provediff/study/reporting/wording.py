@@ -19,6 +19,7 @@ FIGURES = {
     "proofRatePerChange": ("Proof rate, per change", "mean over changes with such a test"),
     "anyProof": ("With a proof", "of changes with such a test"),
     "notProven": ("With change-not-proven", "of changes that ran"),
+    "witnessed": ("Not proven, with a witness", "of changes with change-not-proven"),
     "anyFinding": ("With any finding", "a warning or failure; of changes that ran"),
     **{
         f"{basis}.{figure}": (f"{name}, {who}", _DECIDED)
