@@ -22,6 +22,11 @@ def package(script=None, **fields):
     return {"package.json": json.dumps({"scripts": {"test": script} if script else {}, **fields})}
 
 
+def ci(*commands):
+    steps = [{"run": command} for command in commands]
+    return {".github/workflows/ci.yml": json.dumps({"jobs": {"check": {"steps": steps}}})}
+
+
 def plan(runner, files):
     return all_runners()[runner].plan(PROJECT, MemoryTree(files), Settings())
 
@@ -45,6 +50,10 @@ def settings(runner, files):
         ("vitest", package() | {"vite.config.ts": "export default { test: {} }"} | A_TEST, 2),
         ("vitest", package() | {"vite.config.ts": "export default { base: '/' }"} | A_TEST, 0),
         ("vitest", package() | {"a.spec.ts": "import { it } from 'vitest'"}, 1),
+        ("bun", package(devDependencies={"vitest": "4"}) | ci("bun install", "bun test") | A_TEST, 3),
+        ("vitest", package(devDependencies={"vitest": "4"}) | ci("bun test") | A_TEST, 2),
+        ("bun", package("vitest") | ci("bun test") | A_TEST, 0),
+        ("bun", package() | ci("cd site", "bun test") | A_TEST, 0),
         ("node-test", {"a.test.mjs": "import test from 'node:test'"}, 1),
         ("node-test", package("tsx --test src/*.test.ts") | A_TEST, 3),
         ("node-test", package("node test.js") | {"test.js": "require('node:test')"}, 3),

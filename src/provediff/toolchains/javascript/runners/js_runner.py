@@ -18,6 +18,7 @@ from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
 from provediff.toolchains.javascript import TOOLCHAIN
 from provediff.toolchains.javascript.runners import npm_scripts
+from provediff.toolchains.javascript.runners.ci_runners import started_by_ci
 from provediff.toolchains.javascript.runners.js_config import (
     SCRIPT_SUFFIXES,
     config_setting,
@@ -182,6 +183,8 @@ class JavaScriptRunner(Runner):
             return 0, "no test file"
         if scripted:
             return 3, f"package.json scripts.{scripted[0].script}"
+        if workflow := next(filter(None, map(started_by_ci(project, tree).get, self.programs)), None):
+            return 3, workflow
         if configs:
             return 2, relative(configs[0], project.root)
         if declared:
