@@ -91,6 +91,13 @@ def test_a_fair_check_of_new_code_proves_it(tmp_path, text, test):
     assert (receipt.verdict, receipt.proofs[0].strength) == ("pass", "probe")
 
 
+def test_a_test_that_lacks_a_name_on_base_proves_an_edit_whose_undoing_it_catches(tmp_path):
+    library = Library(tmp_path).fix().add_function("def slip(days):\n    return days + 14\n", "slip")
+    receipt = library.add_test("it", "slip(1)", "self.assertEqual(fine(3), 60)").verify(probes=20)
+
+    assert ("change-not-proven" in findings(receipt), receipt.proofs[0].strength) == (False, "probe")
+
+
 def test_a_new_function_warns_when_most_of_its_breaks_are_missed(tmp_path):
     text = "def slip(days):\n    due = days + 14\n    late = days + 21\n    return days, due, late\n"
     receipt = with_new(tmp_path, text, "self.assertEqual(slip(1)[0], 1)")

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from provediff.evidence.tries import tries_of
 from provediff.model.evidence import HeadTest, ProbeEvidence, ProjectEvidence
-from provediff.model.probes import TRAP_ALL, UNDO_ALL
+from provediff.model.probes import TRAP_ALL, UNDO_ALL, undo_of
 from provediff.model.receipt import Strength
 from provediff.model.run import TestId
 
@@ -26,7 +26,7 @@ class Weight(Struct, frozen=True):
 def weigh_proofs(project: ProjectEvidence) -> dict[HeadTest, Weight]:
     """Weighs each test that fails on base and passes on head."""
     probes = project.probes
-    noticed = _noticing(probes)
+    noticed = _noticing(probes) | _missing_an_edit(probes)
     hollow = _hollow(probes, noticed) if not probes.obstacle else {}
     return {
         test: Weight(
@@ -36,6 +36,12 @@ def weigh_proofs(project: ProjectEvidence) -> dict[HeadTest, Weight]:
         for test in project.tests
         if test.proves
     }
+
+
+def _missing_an_edit(probes: ProbeEvidence) -> frozenset[TestId]:
+    """Gives the tests that find all their names, and a wrong value, when one edit is undone."""
+    undoings = (probes.results.get(undo_of(index)) for index in range(len(probes.edits)))
+    return frozenset(test for result in undoings if result for test in result.checked)
 
 
 def _noticing(probes: ProbeEvidence) -> frozenset[TestId]:
