@@ -59,6 +59,16 @@ def test_a_failure_that_needs_the_other_tests_is_still_a_fail(fixed):
     assert findings(played.receipt) == {"test-regressed": "fail"}
 
 
+def test_a_failure_that_needs_the_other_tests_on_base_too_is_not_the_changes(fixed):
+    def script(call):
+        has_others = TestId(OTHER_TESTS, "OtherTest::test_other") in call.tests
+        return honestly(call, loan=fails() if has_others else passes())
+
+    played = play(fixed, script)
+
+    assert (findings(played.receipt), played.count("before-among-others")) == ({"already-failing": "warn"}, 1)
+
+
 @pytest.mark.parametrize(("failures", "expected"), [(4, "test-flaky"), (5, "test-regressed")])
 def test_a_failure_whose_message_varies_gets_three_more_reruns(fixed, failures, expected):
     messages = iter(f"AssertionError: {number} != 28" for number in range(failures))

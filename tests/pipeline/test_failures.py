@@ -59,6 +59,15 @@ def test_a_test_that_flips_is_flaky(tmp_path):
     assert findings(Library(tmp_path, flips).fix().prove().verify()) == {"test-flaky": "info"}
 
 
+def test_a_failure_that_runs_no_changed_code_is_rerun_more_before_it_is_blamed(tmp_path):
+    tally = repr(str(tmp_path / "tally"))
+    is_head = "'>= 3' in open(fines.__file__).read()"
+    lines = (f"log = open({tally}, 'a')", f"log.write('x' * ({is_head}))", "log.close()")
+    unlucky = extra_test(*lines, f"self.assertFalse({is_head} and os.path.getsize({tally}) < 4)")
+
+    assert findings(Library(tmp_path, unlucky).fix().prove().verify(probes=1)) == {"test-flaky": "info"}
+
+
 def test_a_failure_that_varies_is_rerun_more_before_it_is_blamed(tmp_path):
     tally = repr(str(tmp_path / "tally"))
     lines = (f"log = open({tally}, 'a')", "log.write('x' * bool(fines.fine(3)))", "log.close()")

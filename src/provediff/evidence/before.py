@@ -8,9 +8,9 @@ from provediff.model.run import TestId, table_of
 
 
 class Before:
-    """Base's run of those tests, corrected by the run of their whole files where one was made."""
+    """Base's run of those tests, corrected by any run of them with their files or among the others."""
 
-    def __init__(self, alone: Results, with_file: Results | None) -> None:
+    def __init__(self, alone: Results, with_file: Results | None, among_others: Results | None) -> None:
         self.results = alone
         if with_file:
             doubtful = with_file.run.scenario.about
@@ -18,6 +18,14 @@ class Before:
             tables = {table_of(test) for test in doubtful if not alone.observe(test).failed}
             rows = [test for test in with_file.failing() if table_of(test) in tables]
             self.results = alone.updated_by(with_file, [*lonely, *rows])
+        self._failing_among_others: set[TestId] = set()
+        if among_others:
+            self._failing_among_others = set(among_others.run.scenario.about) & set(among_others.failing())
+            self.results = self.results.updated_by(among_others, self._failing_among_others)
+
+    def needs_others_to_fail(self, test: TestId) -> bool:
+        """Says whether the test, by its name on base, passed there alone and failed among the others."""
+        return test in self._failing_among_others
 
     def observe(self, test: TestId, on_head: Observation) -> Observation:
         """Says what the test, by its name on base, did there."""

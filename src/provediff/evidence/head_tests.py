@@ -44,6 +44,8 @@ class HeadTests:
         seen = self.on_base.observe(test)
         if not test.name and seen.outcome == "missing":
             return Observation("pass")  # a file as a whole passes when it loads
+        if self.before and self.before.needs_others_to_fail(self.lineage.origin(test)):
+            return UNKNOWN if novelty == "old" else seen  # this run had only some of the others
         if not seen.failed or head.outcome != "pass":
             return seen
         # A failure on base proves nothing when it comes from how we ran the test there.

@@ -84,8 +84,9 @@ class LogReader:
 
     def before(self) -> Before | None:
         """Reads base's own run of the old tests that fail in the suite, if one was made."""
-        alone = self._first("before")
-        return Before(alone, self._first("before-with-file")) if alone else None
+        if not (alone := self._first("before")):
+            return None
+        return Before(alone, self._first("before-with-file"), self._first("before-among-others"))
 
     def on_head(self, suite: HeadSuite) -> Results:
         """Reads what head's tests did on head's code, with the flaky ones marked."""

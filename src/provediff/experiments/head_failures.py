@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 
+from provediff.evidence.probing import read_reach
 from provediff.evidence.suite import HeadSuite
 from provediff.experiments.reruns import rerun
 from provediff.experiments.runs import ProjectRuns
@@ -49,11 +50,27 @@ def rerun_failures(runs: ProjectRuns, suite: HeadSuite) -> None:
             head.observe(test), on_base.observe(test), before.observe(test) if before else UNKNOWN
         )
     ]
-    if doubtful:
-        origin = runs.read.lineage(suite).origin
-        rerun(
-            runs, head, doubtful, [t for t in doubtful if not (before and before.observe(origin(t)).failed)]
-        )
+    if not doubtful:
+        return
+    origin = runs.read.lineage(suite).origin
+    was = {test: before.observe(origin(test)) if before else UNKNOWN for test in doubtful}
+    passed_before = [test for test in doubtful if was[test].outcome == "pass"]
+    reach, statements = read_reach(runs.assignment, head), runs.assignment.changed_edits.statements()
+    unexplained = [test for test in passed_before if statements and reach.is_beside(test, statements)]
+    rerun(runs, head, doubtful, [test for test in doubtful if not was[test].failed], unexplained)
+    _run_among_the_others(runs, {test: origin(test) for test in passed_before})
+
+
+def _run_among_the_others(runs: ProjectRuns, origins: Mapping[TestId, TestId]) -> None:
+    """A test that needs the others to fail on head has not passed on base until it has had them there."""
+    for again in runs.read.reruns("head", "head"):
+        scenario = again.run.scenario
+        if scenario.purpose == "rerun-as-before" and (
+            failed := [
+                origins[test] for test in scenario.about if test in origins and again.observe(test).failed
+            ]
+        ):
+            runs.make("before-among-others", "base", "base", scenario.selection, failed)
 
 
 def _was_seen_twice(on_head: Observation, *on_base: Observation) -> bool:

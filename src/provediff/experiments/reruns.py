@@ -14,9 +14,17 @@ _MOST_SECONDS_TO_REPEAT = 120  # beyond this, a failure is repeated with its fil
 
 
 def rerun(
-    runs: ProjectRuns, first: Results, failed: Sequence[TestId], grave: Collection[TestId] = ()
+    runs: ProjectRuns,
+    first: Results,
+    failed: Sequence[TestId],
+    grave: Collection[TestId] = (),
+    unexplained: Collection[TestId] = (),
 ) -> None:
-    """Reruns these failures of a run. The `grave` ones could give a FAIL, and may be rerun more often."""
+    """Reruns these failures of a run.
+
+    The `grave` ones could give a FAIL, and may be rerun more often. So are the `unexplained` ones among them,
+    which ran no changed code.
+    """
     if not failed:
         return
     scenario = first.run.scenario
@@ -34,7 +42,12 @@ def rerun(
             passed,
         )
     # A failure that reads differently each time depends on the clock or on chance, so two say little.
-    unsteady = [test for test in grave if _fails_differently(first.observe(test), alone.observe(test))]
+    unsteady = [
+        test
+        for test in grave
+        if _fails_differently(first.observe(test), alone.observe(test))
+        or (test in unexplained and alone.observe(test).failed)
+    ]
     for _ in range(_MORE_RERUNS_IF_UNSTEADY):
         if unsteady:
             again = runs.make("rerun-unsteady", code, tests, select(unsteady), unsteady)

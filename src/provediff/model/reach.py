@@ -48,6 +48,11 @@ class Reach(Struct, frozen=True):
                 found.update((test,) if test.name else self.by_file.get(test.file, ()))
         return self.passing.intersection(found).union(self.possible if is_open else ())
 
+    def is_beside(self, test: TestId, statements: Iterable[Statement]) -> bool:
+        """Says whether coverage shows that the test, passing or not, ran none of the statements."""
+        own = {test, TestId(test.file, ""), ANY_TEST}
+        return all((hits := self.hits(each)) is not None and hits.isdisjoint(own) for each in statements)
+
     def surely_running(self, statements: Iterable[Statement]) -> set[TestId]:
         """Gives the tests, passing or not, that coverage names at any of the statements."""
         return {test for statement in statements for test in self.hits(statement) or () if test.name}

@@ -34,11 +34,12 @@ Purpose = Literal[
     "base-suite",
     "before",  # the old tests that fail in the suite
     "before-with-file",
+    "before-among-others",  # on head they only fail among the other tests
     "old-tests-before",  # the old tests that fail on head's code as base wrote them
     # A failure, repeated on the code and tests that gave it.
     "rerun-alone",
     "rerun-as-before",  # it passed alone, so perhaps it needs the other tests
-    "rerun-unsteady",  # its message varies
+    "rerun-unsteady",  # its message varies, or it runs no changed code
     # The first runs, side by side again: do they get in each other's way?
     "overlap",
     # Head's tests on an edit of head's code.
