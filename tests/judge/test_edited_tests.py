@@ -33,7 +33,11 @@ def compared(before, old, new):
     return analyse(*sides)
 
 
-def said(before, old, new, *, proves=False, was_red=False, fate="runs", runs_change=True, **failure):
+def said(*edit, **how):
+    return [f"{each.id.removeprefix('provediff/')}:{each.severity}" for each in judged(*edit, **how)]
+
+
+def judged(before, old, new, *, proves=False, was_red=False, fate="runs", runs_change=True, **failure):
     """The findings, if the old test's first assertion fails on head and the edited test passes."""
     analysis, _ = compared(before, old, new)
     line = (TOP + before).partition("assert ")[0].count("\n") + 1
@@ -48,8 +52,14 @@ def said(before, old, new, *, proves=False, was_red=False, fate="runs", runs_cha
         tests=(HeadTest(id, "changed", PASS, failed if proves else PASS),),
         old_tests=(BaseTest(id, fate, failed, failed if was_red else PASS, analysis.tests[0], (id,)),),
     )
-    found = hiding.findings(Evidence(Change("a", "b", None, ()), analysis, (project,)))
-    return [f"{each.id.removeprefix('provediff/')}:{each.severity}" for each in found]
+    return hiding.findings(Evidence(Change("a", "b", None, ()), analysis, (project,)))
+
+
+@pytest.mark.parametrize(("new", "how"), [("== 7", "edited to pass"), ("> 0", "loosened")])
+def test_only_a_weaker_check_is_called_loosened(new, how):
+    (finding,) = judged(PLAIN, "== 6", new)
+
+    assert finding.title == f"A test that the change breaks was {how}"
 
 
 @pytest.mark.parametrize(

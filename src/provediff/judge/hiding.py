@@ -174,7 +174,7 @@ def _hides_failure(severity: Severity, cases: Sequence[_Case], was_red: bool = F
     """One break shows in many tests, and each may have been silenced in its own way."""
     by_edit: dict[str, list[_Case]] = defaultdict(list)
     for test, hidden in sorted(cases, key=lambda case: case[1].how):
-        how = _HOW["edited"] if was_red and _is_another_answer(hidden) else hidden.how
+        how = _HOW["edited"] if _is_another_answer(hidden) else hidden.how
         by_edit[how].append((test, hidden))
     first, shown = next(iter(by_edit.values()))[0]
     detail = listed(
