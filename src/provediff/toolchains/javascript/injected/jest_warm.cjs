@@ -3,13 +3,12 @@
 
 const { createRequire } = require("node:module");
 const { dirname, join } = require("node:path");
-const { INSTALLED, hasLeftovers, serve, setVariables } = require("./warm_jobs.cjs");
+const { INSTALLED, serve, setVariables, whileFit } = require("./warm_jobs.cjs");
 
 const WORKERS = /^(--maxWorkers|--max-workers|-w)(=|$)/;
 
 const manifest = createRequire(join(process.cwd(), "package.json")).resolve("jest/package.json");
 const jest = createRequire(manifest)("jest");
-let settings;
 
 // Jest goes by a file's time, which differs for each arrangement. Node does not.
 function forgetOwnModules() {
@@ -31,12 +30,10 @@ async function exitCodeOf(run) {
   return process.exitCode;
 }
 
-async function carryOut({ args, layout, variables }) {
-  // Babel keeps the settings that it has read.
-  if ((settings ??= layout.settings) !== layout.settings || (await hasLeftovers())) return "cold";
+async function carryOut({ args, variables }) {
   setVariables({ NODE_ENV: "test", ...variables, PROVEDIFF_RUNNER_PACKAGE: dirname(manifest) });
   forgetOwnModules();
   return exitCodeOf(() => jest.run(inThisProcess(args)));
 }
 
-serve(carryOut);
+serve(whileFit(carryOut));

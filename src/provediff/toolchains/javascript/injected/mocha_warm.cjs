@@ -5,14 +5,13 @@ const childProcess = require("node:child_process");
 const Module = require("node:module");
 const { join } = require("node:path");
 const { Pristine } = require("./pristine.cjs");
-const { INSTALLED, hasLeftovers, serve, setVariables } = require("./warm_jobs.cjs");
+const { INSTALLED, serve, setVariables, whileFit } = require("./warm_jobs.cjs");
 
 // Node never forgets an ES module, so a break in one would stay.
 const MAY_LOAD_ES_MODULE = /^(import|export)\s|^(?!\s*(\*|\/[/*])).*\bimport\s*\(/m;
 const installed = Module.createRequire(join(process.cwd(), "package.json"));
 const NEWEST_KNOWN = 11;
 let isSpoilt = false;
-let settings;
 
 const { _compile: compile } = Module.prototype;
 Module.prototype._compile = function (text, file, ...rest) {
@@ -41,7 +40,7 @@ function start(launcher, args) {
   installed("mocha/lib/nodejs/esm-utils.js").requireOrImport = requireOnly;
   process.argv = [process.execPath, launcher, "mocha", ...args];
   const { spawn } = childProcess;
-  let isStarting = true;
+  let isStarting = true; // a module that loads meanwhile may keep our stand-in
   childProcess.spawn = (...given) => {
     if (isStarting) throw new Error("Mocha wants a process of its own");
     return spawn(...given);
@@ -51,9 +50,7 @@ function start(launcher, args) {
   childProcess.spawn = spawn;
 }
 
-async function carryOut({ launcher, args, layout, variables }) {
-  // Node keeps each package.json that it has read.
-  if ((settings ??= layout.settings) !== layout.settings || (await hasLeftovers())) return "cold";
+async function carryOut({ launcher, args, variables }) {
   if (parseInt(installed("mocha/package.json").version) > NEWEST_KNOWN || !pristine.restore()) return "cold";
   setVariables(variables);
   forgetModules();
@@ -66,4 +63,4 @@ async function carryOut({ launcher, args, layout, variables }) {
   });
 }
 
-serve(carryOut);
+serve(whileFit(carryOut));

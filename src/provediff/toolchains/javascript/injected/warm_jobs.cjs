@@ -35,6 +35,15 @@ function setVariables(variables) {
   Object.assign(process.env, variables);
 }
 
+// For a runner whose tests share this process. Node and Babel keep the settings that they have read.
+function whileFit(carryOut) {
+  let settings;
+  return async (job) => {
+    if ((settings ??= job.layout.settings) !== job.layout.settings || (await hasLeftovers())) return "cold";
+    return carryOut(job);
+  };
+}
+
 // `carryOut` gives an exit code or "cold". An error in it means "cold" too.
 async function serve(carryOut) {
   for await (const line of createInterface({ input: process.stdin })) {
@@ -48,4 +57,4 @@ async function serve(carryOut) {
   exit(0);
 }
 
-module.exports = { INSTALLED, hasLeftovers, serve, setVariables };
+module.exports = { INSTALLED, serve, setVariables, whileFit };
