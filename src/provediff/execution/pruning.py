@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Set
 
+from provediff.analysis.kept_outlines import kept_outline
 from provediff.analysis.layout import Layout
 from provediff.execution.attempt import Attempt
 from provediff.model.run import LoadError, Place
@@ -23,7 +24,7 @@ def pruned_files(attempt: Attempt, tests: Layout, absent: Set[str]) -> dict[str,
         lines = {line for error in errors for line in _lines_in(file, error.frames)[-1:]}
         message = "\n".join(error.message for error in errors)
         suspects = () if all(error.exact for error in errors) else absent
-        if result := prune(content, language.outline(file, content), lines, message, suspects):
+        if result := prune(content, kept_outline(language, file, content), lines, message, suspects):
             pruned[file] = result.content
     return pruned
 

@@ -1,6 +1,6 @@
 """Follows up the tests that fail in head's suite: were they already failing, and do they fail again?"""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 
 from provediff.evidence.probing import read_reach
 from provediff.evidence.suite import HeadSuite
@@ -50,8 +50,12 @@ def rerun_failures(runs: ProjectRuns, suite: HeadSuite) -> None:
             head.observe(test), on_base.observe(test), before.observe(test) if before else UNKNOWN
         )
     ]
-    if not doubtful:
-        return
+    if doubtful:
+        _rerun_doubtful(runs, suite, doubtful)
+
+
+def _rerun_doubtful(runs: ProjectRuns, suite: HeadSuite, doubtful: Sequence[TestId]) -> None:
+    head, before = suite.results, runs.read.before()
     origin = runs.read.lineage(suite).origin
     was = {test: before.observe(origin(test)) if before else UNKNOWN for test in doubtful}
     passed_before = [test for test in doubtful if was[test].outcome == "pass"]

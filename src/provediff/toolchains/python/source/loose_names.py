@@ -22,24 +22,15 @@ def split_frame(statements: Sequence[ast.stmt]) -> tuple[str, dict[str, str]]:
     """
     pieces = [piece for statement in statements for piece in _pieces(statement)]
     words = Counter(word for _, text in pieces for word in _WORD.findall(text))
-    declared: dict[str, str] = defaultdict(str)
-    if words.keys().isdisjoint(LOOKING_UP) and not any(f"alias(name='{STAR}'" in text for _, text in pieces):
-        for name, text in pieces:
-            declared[name] += text
-    loose = {name: text for name, text in declared.items() if 0 < words[name] == _count(name, text)}
+    loose = _unmentioned(pieces, words)
     fixed: list[str] = []
     for name, text in pieces:
         if name in loose:
             loose[name] += f" {len(fixed)}"  # its place, since the frame may call a function that needs it
         else:
             fixed.append(text)
-    frame = "".join(fixed)
-    # Other files may use a submodule that only this one imports.
-    imports = (each for each in statements if isinstance(each, _IMPORTS))
-    origins = {_origin(each, alias) for each in imports for alias in each.names}
-    frame += " ".join(sorted(origin for origin in origins if "." in origin))
     exported = "" if "__all__" in words else " ".join(sorted(name for name in loose if name[0] != "_"))
-    return frame, loose | {STAR: exported}
+    return "".join(fixed) + _submodules(statements), loose | {STAR: exported}
 
 
 def reaches(node: ast.AST, names: Set[str]) -> bool:
@@ -47,8 +38,23 @@ def reaches(node: ast.AST, names: Set[str]) -> bool:
     return any(not names.isdisjoint(_foreign_names(each)) or _lists_names(each) for each in ast.walk(node))
 
 
-def _count(name: str, text: str) -> int:
-    return _WORD.findall(text).count(name)
+def _unmentioned(pieces: Sequence[tuple[str, str]], words: Counter[str]) -> dict[str, str]:
+    """The declarations of the names that no other piece mentions, or could look up."""
+    if not words.keys().isdisjoint(LOOKING_UP) or any(f"alias(name='{STAR}'" in text for _, text in pieces):
+        return {}
+    declared: dict[str, str] = defaultdict(str)
+    for name, text in pieces:
+        declared[name] += text
+    return {
+        name: text for name, text in declared.items() if 0 < words[name] == _WORD.findall(text).count(name)
+    }
+
+
+def _submodules(statements: Sequence[ast.stmt]) -> str:
+    """Other files may use a submodule that only this one imports."""
+    imports = (each for each in statements if isinstance(each, _IMPORTS))
+    origins = {_origin(each, alias) for each in imports for alias in each.names}
+    return " ".join(sorted(origin for origin in origins if "." in origin))
 
 
 def _pieces(statement: ast.stmt) -> Iterator[tuple[str, str]]:
