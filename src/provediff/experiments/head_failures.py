@@ -55,7 +55,8 @@ def rerun_failures(runs: ProjectRuns, suite: HeadSuite) -> None:
 
 
 def _rerun_doubtful(runs: ProjectRuns, suite: HeadSuite, doubtful: Sequence[TestId]) -> None:
-    head, before = suite.results, runs.read.before()
+    head = runs.read.on_head(suite)
+    before = found.results if (found := runs.read.before()) else None
     origin = runs.read.lineage(suite).origin
     was = {test: before.observe(origin(test)) if before else UNKNOWN for test in doubtful}
     passed_before = [test for test in doubtful if was[test].outcome == "pass"]
