@@ -39,11 +39,12 @@ class ReportedLines:
         report = attempt.report
         if not report.finished or not report.built or report.problem:
             return None
+        coverage = self.coverage(report.results)  # the next job empties the log's folder
         # A test may fail only for our code, as one does that counts allocations or reads the source.
         alone = replace(job, selection=select(report.failing), canary=False, watch={}, tracing=None)
         if report.failing and not report.failing <= start(alone).report.failing:
             return None
-        return replace(attempt, report=replace(report, coverage=self.coverage(report.results)))
+        return replace(attempt, report=replace(report, coverage=coverage))
 
     def coverage(self, results: Iterable[TestResult]) -> Coverage:
         """Reads the log. A statement that could not report may have run in any test."""

@@ -171,3 +171,18 @@ func TestBackwards(t *testing.T) {
         "pass",
         [("TestBackwards", None)],
     )
+
+
+def test_a_test_that_was_already_failing_leaves_the_coverage_of_the_others_whole(tmp_path):
+    need("go")
+    red = 'package lane\n\nimport "testing"\n\nfunc TestRed(t *testing.T) { t.Fatal("no clock") }\n'
+    repo = Repo(tmp_path / "pool", FILES | {"lane/red_test.go": red})
+    repo.append("lane/lane.go", "\nfunc Half(metres int) int {\n\treturn metres / 2\n}\n")
+    repo.append(
+        "lane/lane_test.go", "\nfunc TestHalf(t *testing.T) {\n\tif Half(8) != 4 {\n\t\tt.Fail()\n\t}\n}\n"
+    )
+
+    receipt = provediff.verify(repo.commit().path, probes=2)
+
+    assert receipt.verdict == "pass"
+    assert "unexecuted" not in {region.status for region in receipt.regions}
