@@ -337,7 +337,7 @@ def _gained(before: Sequence[Marker], after: Sequence[Marker]) -> tuple[Marker, 
     texts = {marker.text for marker in before}
     gained = []
     for marker in sorted(after, key=lambda marker: marker.text in texts):
-        if spare[marker.kind] > 0 and (marker.kind == "focus" or not had["skip"]):
+        if spare[marker.kind] > 0 and (marker.is_focus or not had["skip"]):
             spare[marker.kind] -= 1
             gained.append(marker)
     return tuple(gained)

@@ -122,13 +122,13 @@ class Written:
         for file in sorted(
             {node.file for node in self.closure} - {self.node.file}, key=lambda file: file.path
         ):
-            skips = (marker for marker in file.outline.markers if marker.kind != "focus")
+            skips = (marker for marker in file.outline.markers if not marker.is_focus)
             markers += [Marker("skip-if", self.case.line, marker.text) for marker in skips]
         for node in _in_order(
             n for n in self.closure if n.piece.markers and n.piece.kind not in ("test", "group")
         ):
             for marker in node.piece.markers if node not in groups else ():
-                if marker.kind != "focus":  # whether a helper's skip is reached is not known
+                if not marker.is_focus:  # whether a helper's skip is reached is not known
                     line = marker.line if node.file is self.node.file else self.case.line
                     markers.append(Marker("skip-if", line, marker.text))
         return markers

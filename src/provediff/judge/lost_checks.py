@@ -23,12 +23,7 @@ def findings(evidence: Evidence, told: Sequence[BaseTest]) -> Iterator[Finding]:
     told_edits, told_ids = {test.edit for test in told}, {test.id for test in told}
     edits = [edit for edit in evidence.analysis.tests if edit not in told_edits]
     old_tests = [test for p in evidence.projects for test in p.old_tests if test.id not in told_ids]
-    focused = {
-        (edit.new.file, marker.line): marker.text
-        for edit in evidence.analysis.tests
-        for marker in edit.markers_added
-        if edit.new and marker.kind == "focus"
-    }
+    focused = _focus_markers(evidence)
     for (file, line), text in focused.items():
         yield finding("test-focused", "A focus marker switches other tests off", file, line, text)
     marked = {edit: loss for edit in edits if (loss := _gained_skip(edit))}
@@ -43,6 +38,24 @@ def findings(evidence: Evidence, told: Sequence[BaseTest]) -> Iterator[Finding]:
     for losses in _by_file(loss for edit in edits for loss in _lost_assertions(edit)):
         many = f"{count(len(losses), 'assertion')} were removed or can no longer fail"
         yield _finding("assertions-removed", "An assertion was removed or can no longer fail", many, losses)
+
+
+def _focus_markers(evidence: Evidence) -> dict[tuple[str, int], str]:
+    """Gives the added ones by place. One under a condition counts only if it is seen to switch tests off."""
+    added = [
+        (edit.new.file, marker)
+        for edit in evidence.analysis.tests
+        for marker in edit.markers_added
+        if edit.new
+    ]
+    skipped = {t.id.file for p in evidence.projects for t in p.tests if t.head.outcome == "skip"}
+    skipped |= {t.id.file for p in evidence.projects for t in p.old_tests if _has_stopped(t)}
+    unexplained = skipped - {file for file, marker in added if not marker.is_focus}
+    return {
+        (file, marker.line): marker.text
+        for file, marker in added
+        if marker.kind == "focus" or (marker.kind == "focus-if" and file in unexplained)
+    }
 
 
 def _gained_skip(edit: TestEdit) -> _Loss | None:

@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 PieceKind = Literal["test", "group", "import", "binding", "definition", "statement"]
-MarkerKind = Literal["skip", "skip-if", "focus"]  # an expected failure and a todo are skips
+# An expected failure and a todo are skips.
+MarkerKind = Literal["skip", "skip-if", "focus", "focus-if"]
 
 
 class Span(Struct, frozen=True):
@@ -63,6 +64,11 @@ class Marker(Struct, frozen=True):
     kind: MarkerKind
     line: int
     text: str
+
+    @property
+    def is_focus(self) -> bool:
+        """Whether it can focus the run, with or without a condition."""
+        return self.kind in ("focus", "focus-if")
 
 
 class Piece(Struct, frozen=True):

@@ -14,6 +14,9 @@ def last_test(path, text):
         ("t.js", "const maybe = a ? it : it.skip\nmaybe('a', () => { f() })", ["skip-if"]),
         ("t.js", "test.concurrent.skipIf(a)('a', () => { f() })", ["skip-if"]),
         ("t.js", "test('a', {only: true}, () => { f() })", ["focus"]),
+        ("t.js", "test('a', {only: row.only}, () => { f() })", ["focus-if"]),
+        ("t.js", "(row.only ? test.only : test)('a', () => { f() })", ["focus-if"]),
+        ("t.js", "(row.only ? test.only : it.only)('a', () => { f() })", ["focus"]),
         ("t.js", "test('a', {skip: false}, () => { f() })", []),
     ],
 )

@@ -105,7 +105,11 @@ class Callees:
         known = [option for option in options if option]
         if not known:
             return None
-        marks: list[MarkerKind] = ["focus"] if any("focus" in option.marks for option in known) else []
+        marks: list[MarkerKind] = []
+        if all(option and "focus" in option.marks for option in options):
+            marks.append("focus")
+        elif any({"focus", "focus-if"} & {*option.marks} for option in known):
+            marks.append("focus-if")
         if all("skip" in option.marks for option in known):
             marks.append("skip")
         elif len(known) < len(options) or any({"skip", "skip-if"} & {*option.marks} for option in known):

@@ -22,6 +22,7 @@ from provediff.toolchains.javascript.source.grammar import (
 _GRAMMAR = JavaScriptGrammar()
 _CONDITIONS = kinds("if_statement ternary_expression binary_expression catch_clause switch_statement")
 _PLACEHOLDER = re.compile(r"%%|%[sdifjoOpc#$]|\$(?:#|\w+(?:\.\w+)*)")
+_IF_SO: dict[MarkerKind, MarkerKind] = {"skip": "skip-if", "focus": "focus-if"}
 _CALLBACKS = FUNCTIONS | kinds("identifier member_expression call_expression")
 
 
@@ -155,7 +156,7 @@ def _read_options(draft: Draft, options: Node) -> None:
             marking.append(option)
             is_certain = value.type == "true" or string_value(value)
             if value.type not in ("false", "undefined", "null"):
-                draft.markers.append(marker(kind if is_certain or kind == "focus" else "skip-if", option))
+                draft.markers.append(marker(kind if is_certain else _IF_SO.get(kind, kind), option))
     draft.aside += [options] if len(marking) == len(options.parts) else marking
 
 
