@@ -44,6 +44,8 @@ ASIDE_FOLDERS = _words(
     "website changelog changelog.d changes news newsfragments licenses ci",
     _FILES.aside_folders,
 )
+# Written like __tests__, they mean it at any depth.
+MARKED_ASIDE_FOLDERS = frozenset(f"__{name}__" for name in (*ASIDE_FOLDERS, "stories"))
 SOURCE_FOLDERS = _words("src source sources lib libs app apps pkg packages internal cmd bin scripts")
 TEMPLATE_FOLDERS = _words("template templates prompts data resources content")
 SNAPSHOT_FOLDERS = _words("golden goldens snapshot snapshots __snapshots__")

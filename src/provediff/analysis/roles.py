@@ -100,12 +100,11 @@ class Roles:
             return "snapshot", True
         if path in self._setup_files or names.SETUP_FILE.fullmatch(name):
             return "support", bool(names.SURE_SETUP_FILE.fullmatch(name))
-        tops = {basename(up) for up in folders_above(path) if up and folders.is_top(dirname(up))}
         if borrowed := [up for up in folders_above(path) if self._is_borrowed(up)]:
             return ("support" if folders.contains_by_convention(borrowed[-1]) else "inert"), True
         hidden = any(part.startswith(".") for part in parts)
         on_test_side = folders.contains_by_convention(path) or (not hidden and folders.contains(path))
-        aside = hidden or name.startswith(".") or bool({top.lower() for top in tops} & names.ASIDE_FOLDERS)
+        aside = hidden or name.startswith(".") or self._is_in_aside_folder(path)
         may_test = names.is_code(path) and (on_test_side or not aside or folders.is_named_test(path))
         if may_test and (found := self._as_test(path, on_test_side)):
             return found
@@ -129,6 +128,14 @@ class Roles:
         if aside or names.SHOWCASE_MARK.search(name):
             return "inert", not self._graph.reader(path)
         return "source", not self._graph.imports(path).uses_framework
+
+    def _is_in_aside_folder(self, path: str) -> bool:
+        """Such as docs, examples or benchmarks."""
+        return any(
+            basename(up) in names.MARKED_ASIDE_FOLDERS
+            or (basename(up).lower() in names.ASIDE_FOLDERS and self._folders.is_top(dirname(up)))
+            for up in folders_above(path)
+        )
 
     def _is_borrowed(self, folder: str) -> bool:
         name = basename(folder)

@@ -23,6 +23,7 @@ CONVENTIONS = Conventions(
         settings=(
             r".*\.lockb?|CMakeLists\.txt|(?:GNU)?[Mm]akefile|[Jj]ustfile",
             r"Dockerfile.*|(?:docker-)?compose.*\.ya?ml|Jenkinsfile",
+            r"(?:snapcraft|nfpm|goreleaser)\.ya?ml|PKGBUILD|APKBUILD",
         ),
         top_settings=(
             r"\w+rc|CNAME",
