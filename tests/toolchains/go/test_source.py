@@ -44,6 +44,13 @@ def test_only_behaviour_needs_a_proof(path, old, new, lines):
     assert compare(path, old, new).behaviour == lines
 
 
+@pytest.mark.parametrize(("new", "lines"), [("any", ()), ("int", (3, 5))])
+def test_the_empty_interface_is_the_same_as_any(new, lines):
+    old = "package a\n\ntype Show func(a ...interface{})\n\nvar seen map[string]interface{}\n"
+    sides = (text.encode() for text in (old, old.replace("interface{}", new)))
+    assert language_of("a.go").compare("a.go", *sides).behaviour == lines
+
+
 @pytest.mark.parametrize(
     ("path", "old", "new", "found"),
     [

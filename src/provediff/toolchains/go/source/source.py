@@ -23,6 +23,7 @@ _IMPLICIT = re.compile(
     r"String|GoString|Error|Format|Unwrap|Is|As|(Unm|M)arshal\w+|Scan|Value|WriteTo|ReadFrom|Close|Flush"
     r"|Timeout|Temporary|LogValue"
 )
+_ANY = "interface{}"  # another spelling of `any`
 _DIRECTIVE = re.compile(r"//go:(embed|linkname|debug) ")
 _PLATFORM_FILE = re.compile(
     r"_(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos"
@@ -40,7 +41,13 @@ class _SourceGrammar(GoGrammar):
             if _DIRECTIVE.match(comment.text) and (declaration := next(following, None)):
                 comment.parent, comment.named = declaration, False
                 declaration.children.insert(0, comment)
+        for node in source.root.walk() if _ANY.encode() in content else ():
+            if node.type == "interface_type" and node.text == _ANY:
+                node.children = []
         return source
+
+    def label(self, node: Node) -> str:
+        return "any" if node.type == "interface_type" and not node.children else super().label(node)
 
 
 class GoRules(SourceRules):
