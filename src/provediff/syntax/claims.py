@@ -235,6 +235,8 @@ def _condition(items: _Items, is_negated: bool = False) -> _Parts:
         return _Parts((*sign, "true"), _flat(items), is_always_true=True)
     if len(choices) > 1:
         return _Parts((*sign, "any"), _flat(items))
+    if guarded := _behind_a_guard(items, is_negated):
+        return guarded
     if at := _operator(items):
         left, right, words = items[:at], items[at + 1 :], (*sign, items[at][0])
         if left[-1] == ("not",) or right[:1] == [("not",)]:
@@ -248,6 +250,16 @@ def _condition(items: _Items, is_negated: bool = False) -> _Parts:
     given = _arguments(items[-1:])
     given = given if len(given) > 1 else [items[:-3], *given]  # a method compares its owner
     return _operands((*sign, *telling), given, expected_comes_first=False)
+
+
+def _behind_a_guard(items: _Items, is_negated: bool) -> _Parts | None:
+    """Reads `a is not None and a.size == 2` by its last part, since the others only make that safe."""
+    parts = _split(items, {"or", "||"} if is_negated else {"and", "&&"})
+    if len(parts) == 1 or not all(parts):
+        return None
+    *guards, last = (_condition(each, is_negated) for each in parts)
+    are_guards = all(_strictness(each) == "loose" and {*each.subject} <= {*last.subject} for each in guards)
+    return last if are_guards and _strictness(last) in ("exact", "partial") else None
 
 
 def _is_something(items: _Items) -> bool:
