@@ -116,3 +116,17 @@ def test_the_canary_notices_a_disarmed_check_of_djangos_test_case(tmp_path):
 def test_settings_that_do_not_load_are_the_runs_problem(tmp_path):
     report = run(tmp_path, SITE | {"settings.py": "import os\nos.environ['SHOP_KEY']\n"}).report
     assert (report.finished, report.problem) == (False, "KeyError: 'SHOP_KEY'")
+
+
+@pytest.mark.parametrize(("named", "used"), [(False, "shop.settings.test"), (True, "settings")])
+def test_the_settings_for_tests_are_used_only_where_the_project_names_none(tmp_path, named, used):
+    script = "\n".join(line for line in SITE["manage.py"].splitlines() if named or "setdefault" not in line)
+    test = (
+        "from django.conf import settings\nfrom django.test import TestCase\n"
+        f"class Site(TestCase):\n def test_it(self): assert settings.SETTINGS_MODULE == {used!r}\n"
+    )
+    files = {"manage.py": script, "shop/settings/test.py": SITE["settings.py"], FILE: test}
+
+    ran = run(tmp_path, DJANGO_SITE | files)
+
+    assert ran.outcomes == {TestId(FILE, "Site::test_it"): "pass"}, ran.printed

@@ -21,7 +21,6 @@ from .unittest_main import is_plain, run_canary, sharers
 from .unittest_results import Results, results_behind
 from .watching import ANY_TEST, switch
 
-_RUNNER_MODULE = "django.test.runner"
 _LONGEST_DATABASE_NAME = 63  # PostgreSQL's
 _FOREIGN_RUNNER = (
     "The test command ran no suite through Django's DiscoverRunner. Set `command` and `junit` to run it."
@@ -31,7 +30,9 @@ _FOREIGN_RUNNER = (
 def main() -> int:
     leave_sys_path()
     session = _Session()
-    sys.meta_path.insert(0, _AfterImport(session.adapt))
+    sys.meta_path.insert(0, _AfterImport("django.test.runner", session.adapt))
+    if REQUEST.options["spare_settings"]:
+        sys.meta_path.insert(0, _AfterImport("django.conf", _offer_spare_settings))
     code: object = 0
     try:
         _start_command()
@@ -63,14 +64,25 @@ def _start_command() -> None:
         import_module("django.core.management").execute_from_command_line()
 
 
-class _AfterImport:
-    """Waits for Django's runner to be imported, since the project may have to prepare for Django first."""
+def _offer_spare_settings(module: Any) -> None:
+    """Names the project's settings for tests, if nothing has named any by the time that Django needs them."""
+    set_up = module.LazySettings._setup
 
-    def __init__(self, adapt: Callable[[Any], None]) -> None:
-        self._adapt = adapt
+    def set_up_with_spare(settings: Any, *args: Any, **options: Any) -> None:
+        os.environ.setdefault(module.ENVIRONMENT_VARIABLE, REQUEST.options["spare_settings"])
+        set_up(settings, *args, **options)
+
+    module.LazySettings._setup = set_up_with_spare
+
+
+class _AfterImport:
+    """Waits for a module of Django's to be imported, since the project may have to prepare for it first."""
+
+    def __init__(self, name: str, adapt: Callable[[Any], None]) -> None:
+        self._name, self._adapt = name, adapt
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        spec: Any = PathFinder.find_spec(name, path) if name == _RUNNER_MODULE else None
+        spec: Any = PathFinder.find_spec(name, path) if name == self._name else None
         if spec:
             execute = spec.loader.exec_module
 

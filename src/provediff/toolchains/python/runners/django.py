@@ -17,6 +17,7 @@ from provediff.toolchains.python.runners.python_signs import (
     files_with_tests,
     needs_pytest,
 )
+from provediff.toolkit.packages.layout import resolve
 from provediff.toolkit.runner import USUAL_CAPABILITIES, Runner
 
 _MODULES = ("unittest_main", "unittest_loader", "unittest_results")
@@ -27,6 +28,7 @@ _USES_DJANGO = re.compile(r"^\s*(from|import) (django|rest_framework)\b", re.MUL
 _DATABASE_CASE = re.compile(
     r"\b(?<!unit)test(\.| import (\([^)]*|.*))\b(API)?(Transaction|LiveServer)?TestCase\b|\bStaticLiveServer"
 )
+_TEST_SETTINGS = re.compile(r"((?:\w+/)*settings[/_]test(?:s|ing)?)\.py")
 _PYTEST_DJANGO = re.compile(r"^[^#\n]*\bpytest[-_]django\b", re.MULTILINE)
 
 
@@ -74,6 +76,7 @@ class Django(Runner):
         has_database = any(map(_DATABASE_CASE.search, texts))
         usual = {"folder": ".", "script": "manage.py" * (join(root, "manage.py") in tree.paths)}
         options = usual | {"subcommand": "test", "database": "yes" * has_database} | request.plan.options
+        options["spare_settings"] = _settings_for_tests(resolve(root, options["folder"]) or "", tree)
         return [launch(request, self.name, _MODULES, options)]
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
@@ -87,6 +90,13 @@ def _scripts(root: str, tree: Tree) -> list[str]:
     found += sorted((path for path in managers if posixpath.basename(path) == "manage.py"), key=len)
     texts = ((path, read_text(tree, path)) for path in found if path in tree.paths)
     return [path for path, text in texts if _STARTS_DJANGO.search(text) and "pytest" not in text]
+
+
+def _settings_for_tests(folder: str, tree: Tree) -> str:
+    """Names the one module below the folder that holds settings for tests, or gives an empty text."""
+    below = (relative(path, folder) for path in tree.paths if is_inside(path, folder))
+    found = [match[1] for match in map(_TEST_SETTINGS.fullmatch, below) if match]
+    return found[0].replace("/", ".") if len(found) == 1 else ""
 
 
 def _finds_most(folder: str, tests: Sequence[str]) -> bool:
