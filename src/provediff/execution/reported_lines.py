@@ -42,7 +42,8 @@ class ReportedLines:
         coverage = self.coverage(report.results)  # the next job empties the log's folder
         # A test may fail only for our code, as one does that counts allocations or reads the source.
         alone = replace(job, selection=select(report.failing), canary=False, watch={}, tracing=None)
-        if report.failing and not report.failing <= start(alone).report.failing:
+        # By table, since a crash takes whichever row comes first.
+        if report.failing and not _tables(report.failing) <= _tables(start(alone).report.failing):
             return None
         return replace(attempt, report=replace(report, coverage=coverage))
 
@@ -83,3 +84,7 @@ class ReportedLines:
                 report = inserted.piece(number)
                 patches += (Patch(p.start, p.end, p.replacement.replace(trap, report)) for p in each.trap)
         return inserted.with_pieces(patches) if patches else None
+
+
+def _tables(tests: Iterable[TestId]) -> set[TestId]:
+    return set(map(table_of, tests))

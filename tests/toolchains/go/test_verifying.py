@@ -173,16 +173,25 @@ func TestBackwards(t *testing.T) {
     )
 
 
-def test_a_test_that_was_already_failing_leaves_the_coverage_of_the_others_whole(tmp_path):
+@pytest.mark.parametrize(
+    "body",
+    [
+        't.Fatal("no clock")',
+        't.Run(fmt.Sprint(time.Now().UnixNano()), func(*testing.T) { panic("no clock") })',
+    ],
+)
+def test_a_test_that_was_already_failing_leaves_the_coverage_of_the_others_whole(tmp_path, body):
     need("go")
-    red = 'package lane\n\nimport "testing"\n\nfunc TestRed(t *testing.T) { t.Fatal("no clock") }\n'
+    imports = '"testing"; "fmt"; "time"' if "fmt" in body else '"testing"'
+    red = f"package lane\n\nimport ({imports})\n\nfunc TestRed(t *testing.T) {{ {body} }}\n"
     repo = Repo(tmp_path / "pool", FILES | {"lane/red_test.go": red})
     repo.append("lane/lane.go", "\nfunc Half(metres int) int {\n\treturn metres / 2\n}\n")
+    repo.append("lane/lane.go", "\nfunc Rest(metres int) int {\n\tmetres %= 50\n\treturn metres\n}\n")
     repo.append(
         "lane/lane_test.go", "\nfunc TestHalf(t *testing.T) {\n\tif Half(8) != 4 {\n\t\tt.Fail()\n\t}\n}\n"
     )
 
     receipt = provediff.verify(repo.commit().path, probes=2)
 
-    assert receipt.verdict == "pass"
-    assert "unexecuted" not in {region.status for region in receipt.regions}
+    warnings = [each.title for each in receipt.findings if each.severity != "info"]
+    assert warnings == ["No test runs the new function Rest"]
