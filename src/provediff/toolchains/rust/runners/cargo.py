@@ -20,7 +20,7 @@ from provediff.toolchains.rust.runners.cargo_gates import gated_tests
 from provediff.toolchains.rust.runners.cargo_report import Reading, has_crashed
 from provediff.toolchains.rust.rust_source import TEST_ATTRIBUTE
 from provediff.toolkit.runner import USUAL_CAPABILITIES, Runner
-from provediff.toolkit.runners.recipes import recipe_flags
+from provediff.toolkit.runners.recipes import ci_flags, recipe_flags
 from provediff.toolkit.runners.shell_steps import quote
 
 _RECIPE_FLAGS = ("--features=", "--all-features", "--no-default-features", "--release", "--lib", "--tests")
@@ -63,12 +63,12 @@ class CargoTest(Runner):
             for files in crate.modules.values()
             for file in files
         )
-        recipe = recipe_flags(tree, project.root, "cargo", _RECIPE_FLAGS)
+        recipe = _stated_flags(project, tree)
         args = tuple(recipe.value.splitlines()) if recipe else ()
         return Plan(self.name, 2 if has_tests else 0, "Cargo.toml", args)
 
     def settings(self, project: Project, tree: Tree) -> list[TestSetting]:
-        found = [recipe_flags(tree, project.root, "cargo", _RECIPE_FLAGS)]
+        found = [_stated_flags(project, tree)]
         found += _settings_in(tree, join(project.root, "Cargo.toml"), _manifest_settings)
         for top in {project.root, project.workspace or ""}:
             found += _settings_in(tree, join(top, ".cargo/config.toml"), _config_settings)
@@ -118,6 +118,14 @@ class CargoTest(Runner):
             for result in gated_tests(reading.crate, target, reported, request.selection)
         }
         return replace(report, results=(*report.results, *gated.values()))
+
+
+def _stated_flags(project: Project, tree: Tree) -> TestSetting | None:
+    """CI's features may need its machine. But doc tests that it leaves out may not even end."""
+    if recipe := recipe_flags(tree, project.root, "cargo", _RECIPE_FLAGS):
+        return recipe
+    in_ci = ci_flags(tree, project.root, "cargo", ("--lib", "--tests"))
+    return in_ci if in_ci and "--tests" in in_ci.value else None
 
 
 def _own_args(request: RunRequest) -> tuple[list[str], list[str]]:
