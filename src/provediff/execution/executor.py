@@ -143,7 +143,9 @@ class ProjectExecutor:
     def _start_limited(
         self, scenario: Scenario, slack: float, overlay: Overlay, selection: Selection | None, patience: int
     ) -> Attempt | None:
-        limit = self._limits.limit(selection, slack)
+        # A break gets the longer slack only in a compiled language.
+        is_rebuild = bool(scenario.probe) and not scenario.is_undoing and slack == SLACK_SECONDS
+        limit = self._limits.limit(selection, slack, is_rebuild)
         return self._start(scenario, overlay, selection, lambda: (seconds := limit()) and patience * seconds)
 
     def _start(

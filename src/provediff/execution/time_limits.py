@@ -19,6 +19,7 @@ class TimeLimits:
     def __init__(self) -> None:
         self._timed: Run | None = None
         self._suites: list[Run] = []
+        self._probe_overheads: list[float] = []
 
     @property
     def are_known(self) -> bool:
@@ -30,6 +31,8 @@ class TimeLimits:
         is_head_suite = run.scenario.is_suite and run.scenario.code == "head"
         if is_head_suite:
             self._suites.append(run)
+        if run.scenario.probe and run.finished and run.results and not (run.warm or run.is_reused):
+            self._probe_overheads.append(_overhead(run))
         if run.finished and (is_head_suite or run.scenario.purpose == "hang-on-base"):
             self._timed = run
         elif run.scenario.purpose == "suite-with-examples":
@@ -39,17 +42,27 @@ class TimeLimits:
         """Lists the tests that head's suite has."""
         return list(dict.fromkeys(result.id for run in self._suites for result in run.results))
 
-    def limit(self, selection: Selection | None, slack: float) -> Callable[[], float | None]:
-        """Gives a function for the limit in seconds, as that may only become known while the run goes on."""
+    def limit(
+        self, selection: Selection | None, slack: float, is_rebuild: bool
+    ) -> Callable[[], float | None]:
+        """Gives a function for the limit in seconds, as that may only become known while the run goes on.
+
+        The suite may have built everything from nothing, so a rebuild goes by the slowest probe so far.
+        """
 
         @lru_cache(1)
         def seconds_by(timed: Run) -> float:
-            spent = sum(result.seconds for result in timed.results if not result.is_reused)
-            overhead = max(timed.seconds - spent, 1)
+            overhead = _overhead(timed)
+            if is_rebuild:
+                overhead = min(overhead, max(self._probe_overheads, default=overhead))
             due = (r for r in timed.results if selection is None or r.id.file in selection.file_set)
             return slack + _SLOWDOWN * (overhead + sum(result.seconds for result in due))
 
         return lambda: seconds_by(self._timed) if self._timed else None
+
+
+def _overhead(run: Run) -> float:
+    return max(run.seconds - sum(result.seconds for result in run.results if not result.is_reused), 1)
 
 
 def was_only_too_long(attempt: Attempt, most_seconds: float) -> bool:
