@@ -21,6 +21,13 @@ def test_a_build_script_needs_no_proof_and_is_named_as_not_checked():
     assert judgement.not_checked == (f"Scripts that no source or test uses: {SCRIPT}.",)
 
 
+@pytest.mark.parametrize(("source", "behaviour"), [("", ()), ("load(readdirSync('tools'))", (1,))])
+def test_a_folder_of_tools_needs_a_proof_only_if_source_names_it(source, behaviour):
+    before = PROJECT | {"tools/weigh.js": "weigh(1)\n", "src/agent.js": source}
+    analysis, _ = analyse(before, before | {"tools/weigh.js": "weigh(2)\n"})
+    assert [each.behaviour for each in analysis.sources] == [behaviour]
+
+
 USES = {
     "a command": {"package.json": '{"bin": "scripts/bundle.js"}'},
     "published": {"package.json": '{"files": ["scripts"]}'},

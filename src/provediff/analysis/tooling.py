@@ -10,7 +10,7 @@ from provediff.model.tree import is_inside, read_text
 from provediff.toolchains import ecosystems_reading
 from provediff.toolkit.imports import folders_above
 
-_FOLDERS = frozenset({"scripts", "script", "hack"})
+_FOLDERS = frozenset({"scripts", "script", "hack", "tools"})
 
 
 class Tooling:
