@@ -6,7 +6,7 @@ import re
 
 from provediff.model.run import RunRequest
 from provediff.model.tree import read_text
-from provediff.toolchains.javascript import TOOLCHAIN
+from provediff.toolchains.javascript.injecting import injected_script
 from provediff.toolchains.javascript.inlining import may_be_inlined
 from provediff.toolkit.runners.wanted import wanted
 
@@ -38,7 +38,7 @@ def scratch_files(request: RunRequest, own: tuple[str, ...]) -> dict[str, bytes]
     `own` are the runner's files in `injected`.
     """
     names = (*_SHARED_FILES, *own, *(_WATCH_FILES if _counts_calls(request) else ()))
-    files = {name: TOOLCHAIN.injected(name) for name in names}
+    files = {name: injected_script(name) for name in names}
     files["request.json"] = _describe(request)
     if _counts_calls(request):
         files["tracked.json"] = json.dumps(sorted(request.tree.paths)).encode()

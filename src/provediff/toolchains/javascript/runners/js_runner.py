@@ -16,7 +16,7 @@ from provediff.model.project import Plan, Project, TestSetting
 from provediff.model.run import Command, Output, Report, RunRequest
 from provediff.model.settings import Settings
 from provediff.model.tree import Tree, is_inside, join, read_text, relative
-from provediff.toolchains.javascript import TOOLCHAIN
+from provediff.toolchains.javascript.injecting import injected_script
 from provediff.toolchains.javascript.runners import npm_scripts
 from provediff.toolchains.javascript.runners.ci_runners import started_by_ci
 from provediff.toolchains.javascript.runners.js_config import (
@@ -144,9 +144,7 @@ class JavaScriptRunner(Runner):
         if others or json.loads(request.plan.options["shell-globs"]) or not self.can_stay_warm(request, call):
             return None
         node, host = request.environment.tools.get("node", "node"), f"{request.cache}/{self.warm_files[0]}"
-        files = {
-            f"{request.cache}/{name}": TOOLCHAIN.injected(name) for name in (*self.warm_files, _WARM_JOBS)
-        }
+        files = {f"{request.cache}/{name}": injected_script(name) for name in (*self.warm_files, _WARM_JOBS)}
         return Command((node, *call.node_args, host), request.folder, files=files)
 
     def can_stay_warm(self, request: RunRequest, call: Invocation) -> bool:

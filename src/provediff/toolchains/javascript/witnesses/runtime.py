@@ -9,7 +9,7 @@ from provediff.model.edits import Patch, apply
 from provediff.model.search import MAILBOX
 from provediff.syntax.marks import Marking
 from provediff.syntax.tree import Source, UnreadableError
-from provediff.toolchains.javascript import TOOLCHAIN
+from provediff.toolchains.javascript.injecting import injected_script
 from provediff.toolchains.javascript.source.grammar import JavaScriptGrammar
 
 GRAMMAR = JavaScriptGrammar()
@@ -62,7 +62,7 @@ _LOADS = (
 
 def injected_files() -> dict[str, bytes]:
     """Gives the code that goes into the mailbox."""
-    return {f"{name}.cjs": TOOLCHAIN.injected(f"witnesses/{name}.cjs") for name in _INJECTED.split()}
+    return {f"{name}.cjs": injected_script(f"witnesses/{name}.cjs") for name in _INJECTED.split()}
 
 
 def parsed(path: str, content: bytes | None) -> Source | None:
