@@ -26,6 +26,7 @@ from provediff.formats.locations import places_in, repository_path, strip_escape
 from provediff.model.diagnosis import FailureKind
 from provediff.model.run import (
     ANY_TEST,
+    CHECKOUT_IN_A_NAME,
     Coverage,
     LoadError,
     Outcome,
@@ -87,7 +88,7 @@ def events_pattern(request: RunRequest) -> str:
 def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
     """Builds the report of a run from the streams of all its processes."""
     streams = (content for output in outputs for content in output.reports.values())
-    events = [event for content in streams for event in decode_events(content)]
+    events = [_portable(request, event) for content in streams for event in decode_events(content)]
     kinds = Counter(event.event for event in events)
 
     def of(kind: str) -> list[Event]:
@@ -117,6 +118,12 @@ def read_events(request: RunRequest, outputs: Sequence[Output]) -> Report:
         footprints=joined([each.footprints for each in events if each.footprints], partial(_path, request)),
         uses=_uses(request, of("uses")),
     )
+
+
+def _portable(request: RunRequest, event: Event) -> Event:
+    if request.checkout not in event.name:
+        return event
+    return replace(event, name=event.name.replace(request.checkout, CHECKOUT_IN_A_NAME))
 
 
 def _uses(request: RunRequest, events: Sequence[Event]) -> dict[str, tuple[Use, ...]]:

@@ -20,6 +20,10 @@ class TestId(Struct, frozen=True, order=True):
     name: str  # without the file: "Class::test_name[row]", "suite > title". Empty for the file as a whole
 
 
+# Stands for the checkout's path in a test's name, since each run may have another.
+CHECKOUT_IN_A_NAME = "<checkout>"
+
+
 def table_of(row: TestId) -> TestId:
     """Gives the test that a row belongs to, or the test itself if it is no row."""
     return TestId(row.file, re.split(r"[/\[]", row.name)[0])

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from provediff.model.run import RunRequest
+from provediff.model.run import CHECKOUT_IN_A_NAME, RunRequest, TestId
 
 _REPEAT_NUMBER = re.compile(r" #\d+$")
 
@@ -19,8 +19,9 @@ def wanted(request: RunRequest, unnumbered: bool = False) -> dict[str, Any]:
     if request.selection is not None:
         names: dict[str, list[str]] = {file: [] for file in request.selection.files}
         for test in request.selection.tests:
-            bare = _REPEAT_NUMBER.sub("", test.name) if unnumbered else test.name
-            names.setdefault(test.file, []).extend(dict.fromkeys((test.name, bare)))
+            name = _name_here(request, test)
+            bare = _REPEAT_NUMBER.sub("", name) if unnumbered else name
+            names.setdefault(test.file, []).extend(dict.fromkeys((name, bare)))
         selection = {
             f"{request.checkout}/{file}": each if each and "" not in each else None
             for file, each in names.items()
@@ -40,5 +41,9 @@ def wanted_tracing(request: RunRequest) -> dict[str, Any] | None:
         return None
     spared: dict[str, list[str]] = {}
     for test in request.tracing.spared:
-        spared.setdefault(f"{request.checkout}/{test.file}", []).append(test.name)
+        spared.setdefault(f"{request.checkout}/{test.file}", []).append(_name_here(request, test))
     return {"spared": spared, "suspects": [(step.file, step.line) for step in request.tracing.suspects]}
+
+
+def _name_here(request: RunRequest, test: TestId) -> str:
+    return test.name.replace(CHECKOUT_IN_A_NAME, request.checkout)

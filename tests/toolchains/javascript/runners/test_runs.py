@@ -220,3 +220,23 @@ def test_a_mocha_that_loads_its_files_as_it_runs_is_followed(tmp_path):
     assert old.outcomes == {TestId(OTHER, "follows a broken file"): "pass"}, old.printed
     assert [error.file for error in old.report.load_errors] == [BROKEN]
     assert (old.report.finished, old.report.canary) == (True, "failed")
+
+
+def test_a_name_that_holds_the_checkouts_path_selects_its_test_in_another_checkout(tmp_path):
+    files = project_files("mocha", {MAIN: 'it(`reads ${__filename}`, () => {});\nit("other", () => {});'})
+    test = TestId(MAIN, f"reads <checkout>/{MAIN}")
+
+    assert run("mocha", tmp_path, files, selection=Selection((MAIN,), (test,))).outcomes == {test: "pass"}
+
+
+def test_a_loader_that_checks_the_types_of_javascript_does_not_check_ours(tmp_path):
+    packages = {"mocha": "^11.7.0", "ts-node": "^10.9.2", "typescript": "~5.6.0", "@types/node": "^20.0.0"}
+    options = {"allowJs": True, "checkJs": True, "strict": True, "target": "es2022", "module": "node16"}
+    files = project_files("mocha", {}, "mocha --require ts-node/register test/*.ts") | {
+        "tsconfig.json": json.dumps({"compilerOptions": options}),
+        "test/a.ts": 'declare const it: any;\nit("runs", () => {});\nexport {};\n',
+    }
+
+    ran = run_project("mocha", tmp_path, files, environment_for("mocha", packages))
+
+    assert ran.outcomes == {TestId("test/a.ts", "runs"): "pass"}, ran.printed
