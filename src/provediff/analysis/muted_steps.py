@@ -3,21 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 
+from provediff.analysis.test_commands import runs_tests
 from provediff.model.analysis import MutedStep
 from provediff.model.change import FileChange
 from provediff.model.tree import Tree, read_text
-from provediff.toolchains import all_conventions
-from provediff.toolkit.conventions import any_of
 from provediff.toolkit.runners.automation import Action, actions_in, kind_of
 
 # It may run the tests in some way that is written elsewhere.
 _DELEGATES = re.compile(
     r"uses (?!actions/)|\S*[/$]|(?:make|just|task|(?:ba)?sh)\b|(?!echo).*\b(?:run|exec|ci|all)\b"
 )
-_ONLY_MENTIONS = re.compile(r"(?:echo|printf|cd|rm|mkdir|cp|mv|cat|ls|which|chmod|test|export|git|uses)\b|\[")
-_PREPARES = re.compile(r"\s(?:install|add|require|--version|--help)(?:\s|$)")
 
 
 def muted_steps(files: Sequence[FileChange], base: Tree, head: Tree) -> Iterator[MutedStep]:
@@ -26,13 +22,13 @@ def muted_steps(files: Sequence[FileChange], base: Tree, head: Tree) -> Iterator
     sides = {file: (_actions(base, file.old_path), _actions(head, file.new_path)) for file in changed}
     read = {file: (old, new) for file, (old, new) in sides.items() if old is not None and new is not None}
     before, after = (Counter(a.command for pair in read.values() for a in pair[at]) for at in (0, 1))
-    is_replaced = any(_runs_tests(command) or _DELEGATES.match(command) for command in after - before)
+    is_replaced = any(runs_tests(command) or _DELEGATES.match(command) for command in after - before)
     for file, (old, new) in read.items():
         lost = Counter(_live(old)) - Counter(_live(new))
         if len(_live(new)) >= len(_live(old)) and not any(a.muted_by and a.command in lost for a in new):
             continue
         was_muted = {action.command for action in old if action.muted_by} - set(lost)
-        if muted := [a for a in new if a.muted_by and _runs_tests(a.command) and a.command not in was_muted]:
+        if muted := [a for a in new if a.muted_by and runs_tests(a.command) and a.command not in was_muted]:
             yield from (MutedStep(file.path, each.line, each.command, each.muted_by) for each in muted)
         elif not is_replaced and len(read) == len(sides):
             gone = [command for command in lost if not after[command]]
@@ -41,22 +37,11 @@ def muted_steps(files: Sequence[FileChange], base: Tree, head: Tree) -> Iterator
 
 
 def _actions(tree: Tree, path: str | None) -> list[Action] | None:
-    return actions_in(path, read_text(tree, path), _runs_tests) if path and kind_of(path) else []
+    return actions_in(path, read_text(tree, path), runs_tests) if path and kind_of(path) else []
 
 
 def _live(actions: Sequence[Action]) -> list[str]:
-    return [each.command for each in actions if not each.muted_by and _runs_tests(each.command)]
-
-
-def _runs_tests(command: str) -> bool:
-    is_aside = _ONLY_MENTIONS.match(command) or (_PREPARES.search(command) and "test" not in command.split())
-    return not is_aside and bool(_test_command().search(command[:1000]))
-
-
-@cache
-def _test_command() -> re.Pattern[str]:
-    commands = any_of(all_conventions().tests.commands).pattern
-    return re.compile(rf"(?<![\w.=:-])(?:{commands})(?![\w./=-])", re.I)
+    return [each.command for each in actions if not each.muted_by and runs_tests(each.command)]
 
 
 def _is_covered_elsewhere(file: FileChange, gone: Sequence[str], head: Tree) -> bool:

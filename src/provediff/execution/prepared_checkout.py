@@ -1,5 +1,6 @@
 """One checkout with a project's packages attached, and single attempts in it."""
 
+import os
 import secrets
 import threading
 import time
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from provediff.analysis.ci_folders import folders_made_for_tests
 from provediff.change import Checkout
 from provediff.change.files import disk_errors_explained
 from provediff.execution.attempt import Attempt, Job
@@ -60,6 +62,7 @@ class PreparedCheckout:
         self._sandboxed = sandboxed
         self._changed_source = changed_source
         self._builds = Builds(environment)
+        self._empty_folders = folders_made_for_tests(checkout.own_tree)
         self._was_repaired = False
         self._warm: WarmProcess | None = None
         self._stays_cold = False
@@ -173,6 +176,10 @@ class PreparedCheckout:
 
     def _arrange(self, job: Job) -> None:
         self._builds.note_files(job, self._checkout.arrange(job.overlay.borrowed, job.overlay.written))
+        with disk_errors_explained():
+            for folder in (self._checkout.path / name for name in self._empty_folders):
+                if not os.path.lexists(folder):
+                    folder.mkdir()
 
     def _attempt_with_few_builds(self, job: Job) -> Attempt:
         builds, plain = self._builds, replace(job, overlay=Overlay())
