@@ -56,7 +56,10 @@ def test_a_doc_test_and_the_tests_of_a_new_module_can_prove_a_change(repo):
     assert (receipt.verdict, receipt.tests.passed) == ("pass", 4)
 
 
-def test_an_abort_hides_no_later_test(repo):
+@pytest.mark.parametrize("flags", ["", "--lib --tests"])
+def test_an_abort_hides_no_later_test(tmp_path, flags):
+    need("cargo")
+    repo = Repo(tmp_path / "pool", FILES | {"lane/Makefile": f"test:\n\tcargo test {flags}\n"})
     repo.edit(
         LANE,
         "    metres / 50",

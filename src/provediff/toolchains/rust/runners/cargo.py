@@ -155,6 +155,8 @@ def _command(
     request: RunRequest, flags: Sequence[str], for_tests: Sequence[str], canaries: Sequence[Target]
 ) -> Command:
     own, own_for_tests = _own_args(request)
+    if flags:  # they name one of the project's targets, and cargo refuses a flag that comes twice
+        own = [word for word in own if word not in ("--lib", "--tests")]
     manifest = cargo_manifest.read(request.tree, request.project.root)
     tool = _NEXTEST if _uses_nextest(request) and "--doc" not in (*own, *flags) else _TEST
     words = [request.environment.tools.get("cargo", "cargo"), *tool, *own, *flags]
