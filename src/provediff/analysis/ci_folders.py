@@ -5,8 +5,7 @@ from collections import defaultdict
 
 from provediff.analysis.test_commands import runs_tests
 from provediff.model.tree import Tree
-from provediff.toolkit.runners.automation import kind_of
-from provediff.toolkit.runners.ci_steps import ci_steps
+from provediff.toolkit.runners.ci_steps import ci_files, ci_steps
 from provediff.toolkit.runners.shell_steps import unquote
 
 _PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]{0,99})/?", re.ASCII)
@@ -14,8 +13,8 @@ _PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]{0,99})/?", re.ASCII)
 
 def folders_made_for_tests(tree: Tree) -> list[str]:
     """Lists the untracked folders at the repository's top that CI makes before it runs the tests."""
-    if not any(b"mkdir" in (tree.read(path) or b"") for path in tree.paths if kind_of(path) == "ci"):
-        return []
+    if not any(b"mkdir" in (tree.read(path) or b"") for path in ci_files(tree)):
+        return []  # which spares the parsing
     made: dict[str, set[str]] = defaultdict(set)
     needed: set[str] = set()
     for file, step in ci_steps(tree):

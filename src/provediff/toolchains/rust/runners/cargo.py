@@ -25,7 +25,8 @@ from provediff.toolkit.runners.shell_steps import quote
 
 _RECIPE_FLAGS = ("--features=", "--all-features", "--no-default-features", "--release", "--lib", "--tests")
 _TARGET_FLAG = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|all-targets|doc)(=.*)?")
-_TAKES_A_VALUE = ("--features", "-F", "--profile", "--target", "--test", "--bin", "-j", "--test-threads")
+_NAMING = ("--test", "--bin", "--example", "--bench")  # a target's name follows
+_TAKES_A_VALUE = ("--features", "-F", "--profile", "--target", "-j", "--test-threads", *_NAMING)
 _LONGEST_FILTER = 6000  # cmd.exe allows a line of 8,191 characters
 _TEST = ("test", "--message-format=json")
 _NEXTEST = (
@@ -145,6 +146,11 @@ def _names_targets(request: RunRequest) -> bool:
     return any(map(_TARGET_FLAG.fullmatch, _own_args(request)[0]))
 
 
+def _without_targets(args: Sequence[str]) -> list[str]:
+    pairs = zip(("", *args), args, strict=False)
+    return [word for previous, word in pairs if not _TARGET_FLAG.fullmatch(word) and previous not in _NAMING]
+
+
 def _has_own_filter(request: RunRequest) -> bool:
     args = request.plan.args
     pairs = zip(("", *args), args, strict=False)
@@ -156,7 +162,7 @@ def _command(
 ) -> Command:
     own, own_for_tests = _own_args(request)
     if flags:  # they name one of the project's targets, and cargo refuses a flag that comes twice
-        own = [word for word in own if word not in ("--lib", "--tests")]
+        own = _without_targets(own)
     manifest = cargo_manifest.read(request.tree, request.project.root)
     tool = _NEXTEST if _uses_nextest(request) and "--doc" not in (*own, *flags) else _TEST
     words = [request.environment.tools.get("cargo", "cargo"), *tool, *own, *flags]
