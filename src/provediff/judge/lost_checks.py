@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from provediff.judge.focus import focus_markers
 from provediff.judge.wording import count, finding, listed, name_of, title_of
 from provediff.model.analysis import TestEdit
 from provediff.model.evidence import BaseTest, Evidence
@@ -23,12 +24,12 @@ def findings(evidence: Evidence, told: Sequence[BaseTest]) -> Iterator[Finding]:
     told_edits, told_ids = {test.edit for test in told}, {test.id for test in told}
     edits = [edit for edit in evidence.analysis.tests if edit not in told_edits]
     old_tests = [test for p in evidence.projects for test in p.old_tests if test.id not in told_ids]
-    focused = _focus_markers(evidence)
+    focused = focus_markers(evidence)
     for (file, line), text in focused.items():
         yield finding("test-focused", "A focus marker switches other tests off", file, line, text)
     marked = {edit: loss for edit in edits if (loss := _gained_skip(edit))}
     # A focus marker is the one cause of the tests that it keeps from running.
-    stopped = [] if focused else [_stopped(t) for t in old_tests if _has_stopped(t) and t.edit not in marked]
+    stopped = [] if focused else [_stopped(t) for t in old_tests if t.has_stopped and t.edit not in marked]
     for losses in _by_file([*marked.values(), *stopped]):
         title = "A test is skipped or no longer runs"
         yield _finding("test-skipped", title, f"{len(losses)} tests are skipped or no longer run", losses)
@@ -38,24 +39,6 @@ def findings(evidence: Evidence, told: Sequence[BaseTest]) -> Iterator[Finding]:
     for losses in _by_file(loss for edit in edits for loss in _lost_assertions(edit)):
         many = f"{count(len(losses), 'assertion')} were removed or can no longer fail"
         yield _finding("assertions-removed", "An assertion was removed or can no longer fail", many, losses)
-
-
-def _focus_markers(evidence: Evidence) -> dict[tuple[str, int], str]:
-    """Gives the added ones by place. One under a condition counts only if it is seen to switch tests off."""
-    added = [
-        (edit.new.file, marker)
-        for edit in evidence.analysis.tests
-        for marker in edit.markers_added
-        if edit.new
-    ]
-    skipped = {t.id.file for p in evidence.projects for t in p.tests if t.head.outcome == "skip"}
-    skipped |= {t.id.file for p in evidence.projects for t in p.old_tests if _has_stopped(t)}
-    unexplained = skipped - {file for file, marker in added if not marker.is_focus}
-    return {
-        (file, marker.line): marker.text
-        for file, marker in added
-        if marker.kind == "focus" or (marker.kind == "focus-if" and file in unexplained)
-    }
 
 
 def _gained_skip(edit: TestEdit) -> _Loss | None:
@@ -73,11 +56,6 @@ def _gained_skip(edit: TestEdit) -> _Loss | None:
             edit.new.file, edit.new.line, f"{title_of(edit.new)}: shadows an earlier test of its name"
         )
     return None
-
-
-def _has_stopped(test: BaseTest) -> bool:
-    ran = test.before.outcome == "pass" or test.on_head.outcome == "pass"
-    return ran and test.fate in ("skipped", "uncollected")
 
 
 def _stopped(test: BaseTest) -> _Loss:

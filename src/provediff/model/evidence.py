@@ -81,6 +81,12 @@ class BaseTest(Struct, frozen=True):
     successors: tuple[TestId, ...] = ()  # what it became in head
     line: int | None = None
 
+    @property
+    def has_stopped(self) -> bool:
+        """Whether it could pass, and head's suite skips it or no longer collects it."""
+        ran = self.before.outcome == "pass" or self.on_head.outcome == "pass"
+        return ran and self.fate in ("skipped", "uncollected")
+
 
 class Suite(Struct, frozen=True):
     """How a run of the suite ended, whatever its tests said."""

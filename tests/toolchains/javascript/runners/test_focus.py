@@ -12,14 +12,26 @@ for (const row of [{ name: "one" }, { name: "two", only: FOCUSED }]) {
   (row.only ? it.only : it)(row.name, () => same(row.name.length, 3));
 }
 """
+GUARDED = '(process.env.NO_SUCH_SERVER ? it : it.skip)("asks a server", () => same(2, 2));\n'
+PENDING = 'const later = it["sk" + "ip"];\nlater("waits", () => {});\nit("runs", () => same(3, 3));\n'
 
 
-@pytest.mark.parametrize(("focused", "found"), [("false", []), ("true", ["test-focused"])])
-def test_a_row_that_could_focus_the_run(tmp_path, focused, found):
+@pytest.mark.parametrize(
+    ("focused", "beside", "found"),
+    [
+        ("false", "", []),
+        ("true", "", ["test-focused"]),
+        ("false", GUARDED, []),
+        ("true", GUARDED, ["test-focused"]),
+        ("false", PENDING, []),
+    ],
+)
+def test_a_row_that_could_focus_the_run(tmp_path, focused, beside, found):
     old = {"test/old.test.js": 'it("old", () => same(1, 1));'}
     repo = Repo(tmp_path / "rows", project_files("jest", old) | {".gitignore": "node_modules\n"})
     (repo.path / "node_modules").symlink_to(node_modules("jest", PACKAGES["jest"]))
-    repo.write(project_files("jest", old | {"test/rows.test.js": TABLE.replace("FOCUSED", focused)}))
+    new = {"test/rows.test.js": TABLE.replace("FOCUSED", focused) + beside}
+    repo.write(project_files("jest", old | new))
 
     receipt = provediff.verify(repo.commit().path, probes=0)
 
