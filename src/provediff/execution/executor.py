@@ -120,9 +120,9 @@ class ProjectExecutor:
             if attempt := self._start(scenario, Overlay(), scenario.selection, lambda: None):
                 attempts.add(attempt)
             return attempts
-        is_break = scenario.probe and not scenario.is_undoing
-        is_compiled = conventions_of(self._assignment.project.ecosystem).keeps
-        slack = SLACK_FOR_A_BREAK if is_break and not is_compiled else SLACK_SECONDS
+        is_break = bool(scenario.probe) and not scenario.is_undoing
+        is_rebuild = is_break and bool(conventions_of(self._assignment.project.ecosystem).keeps)
+        slack = SLACK_FOR_A_BREAK if is_break and not is_rebuild else SLACK_SECONDS
         recovery = Recovery(
             scenario,
             sides.layouts[scenario.tests],
@@ -131,7 +131,12 @@ class ProjectExecutor:
             self._assignment.invocations[scenario.tests].settings.timeout_sec,
             may_wait_longer=slack == SLACK_SECONDS,
         )
-        return recovery.attempts(partial(self._start_limited, scenario, slack), self._overlay(scenario))
+
+        def start(overlay: Overlay, selection: Selection | None, patience: int) -> Attempt | None:
+            usual = self._limits.limit(selection, slack, is_rebuild)
+            return self._start(scenario, overlay, selection, lambda: (limit := usual()) and patience * limit)
+
+        return recovery.attempts(start, self._overlay(scenario))
 
     def _overlay(self, scenario: Scenario) -> Overlay:
         if scenario.files:
@@ -139,14 +144,6 @@ class ProjectExecutor:
         if scenario.probe:
             return patched(self._sides.layouts["head"].tree, scenario.probe.patches)
         return self._sides.crossings[scenario.code] if scenario.code != scenario.tests else Overlay()
-
-    def _start_limited(
-        self, scenario: Scenario, slack: float, overlay: Overlay, selection: Selection | None, patience: int
-    ) -> Attempt | None:
-        # A break gets the longer slack only in a compiled language.
-        is_rebuild = bool(scenario.probe) and not scenario.is_undoing and slack == SLACK_SECONDS
-        limit = self._limits.limit(selection, slack, is_rebuild)
-        return self._start(scenario, overlay, selection, lambda: (seconds := limit()) and patience * seconds)
 
     def _start(
         self,

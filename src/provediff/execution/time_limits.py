@@ -19,7 +19,7 @@ class TimeLimits:
     def __init__(self) -> None:
         self._timed: Run | None = None
         self._suites: list[Run] = []
-        self._probe_overheads: list[float] = []
+        self._slowest_probe = 0.0  # its seconds outside the tests
 
     @property
     def are_known(self) -> bool:
@@ -32,7 +32,7 @@ class TimeLimits:
         if is_head_suite:
             self._suites.append(run)
         if run.scenario.probe and run.finished and run.results and not (run.warm or run.is_reused):
-            self._probe_overheads.append(_overhead(run))
+            self._slowest_probe = max(self._slowest_probe, _overhead(run))
         if run.finished and (is_head_suite or run.scenario.purpose == "hang-on-base"):
             self._timed = run
         elif run.scenario.purpose == "suite-with-examples":
@@ -53,8 +53,8 @@ class TimeLimits:
         @lru_cache(1)
         def seconds_by(timed: Run) -> float:
             overhead = _overhead(timed)
-            if is_rebuild:
-                overhead = min(overhead, max(self._probe_overheads, default=overhead))
+            if is_rebuild and self._slowest_probe:
+                overhead = min(overhead, self._slowest_probe)
             due = (r for r in timed.results if selection is None or r.id.file in selection.file_set)
             return slack + _SLOWDOWN * (overhead + sum(result.seconds for result in due))
 

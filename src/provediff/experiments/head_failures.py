@@ -1,8 +1,9 @@
 """Follows up the tests that fail in head's suite: were they already failing, and do they fail again?"""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from provediff.evidence.probing import read_reach
+from provediff.evidence.results import Results
 from provediff.evidence.suite import HeadSuite
 from provediff.experiments.reruns import rerun
 from provediff.experiments.runs import ProjectRuns
@@ -51,13 +52,16 @@ def rerun_failures(runs: ProjectRuns, suite: HeadSuite) -> None:
         )
     ]
     if doubtful:
-        _rerun_doubtful(runs, suite, doubtful)
+        _rerun_doubtful(runs, doubtful, head, before, runs.read.lineage(suite).origin)
 
 
-def _rerun_doubtful(runs: ProjectRuns, suite: HeadSuite, doubtful: Sequence[TestId]) -> None:
-    head = runs.read.on_head(suite)
-    before = found.results if (found := runs.read.before()) else None
-    origin = runs.read.lineage(suite).origin
+def _rerun_doubtful(
+    runs: ProjectRuns,
+    doubtful: Sequence[TestId],
+    head: Results,
+    before: Results | None,
+    origin: Callable[[TestId], TestId],
+) -> None:
     was = {test: before.observe(origin(test)) if before else UNKNOWN for test in doubtful}
     passed_before = [test for test in doubtful if was[test].outcome == "pass"]
     reach, statements = read_reach(runs.assignment, head), runs.assignment.changed_edits.statements()
