@@ -280,6 +280,37 @@ def test_checks_of_fields_may_become_one_of_the_whole_value(check, loses):
     assert bool(losses(result)) == loses
 
 
+PHRASES = """def test_report():
+    out = area(2)
+    assert "Wide: 7" in out
+    assert "High: 8" in out
+    assert "Deep: 9" in out
+"""
+
+
+@pytest.mark.parametrize(
+    ("check", "loses"),
+    [
+        ("assert out == 'Wide: 7, High: 8, Deep: 9'", False),
+        ("want = (\n'Wide: 7, '\n'High: 8, Deep: 9')\n    assert out == want", False),
+        ("assert out == 'Wide: 7'", True),
+        ("assert out != 'Wide: 7, High: 8, Deep: 9'", True),
+        ("assert area(3) == 'Wide: 7, High: 8, Deep: 9'", True),
+    ],
+)
+def test_checks_of_phrases_may_become_one_of_the_whole_text(check, loses):
+    after = f"{IMPORTS}def test_report():\n    out = area(2)\n    {check}\n"
+    assert bool(losses(compare({PY: IMPORTS + PHRASES}, {PY: after}))) == loses
+
+
+@pytest.mark.parametrize(("mock", "loses"), [("file.write", False), ("other.write", True)])
+def test_checks_of_several_calls_may_become_one_of_a_call_with_the_whole_text(mock, loses):
+    start = f"{IMPORTS}def test_report(file, other):\n    area(2)\n"
+    before = "".join(f"    file.write.assert_any_call('{text}')\n" for text in ("Wide: 7", "High: 8"))
+    after = f"    {mock}.assert_called_once_with('Wide: 7High: 8')\n"
+    assert bool(losses(compare({PY: start + before}, {PY: start + after}))) == loses
+
+
 @pytest.mark.parametrize(("whole", "left"), [("{ wide: 7, high: 8 }", []), ("{ wide: 7 }", ["b"])])
 def test_tests_of_fields_may_become_one_of_the_whole_value(whole, left):
     imports = "const { area } = require('../geo');\n"

@@ -10,15 +10,33 @@ _ASSIGNMENT = re.compile(r"(?m)^\s*(?:\w+ )*(\$?\w+)(?:: [^=\n]+?)?\s*:?=(?!=)(.
 _LAYOUT = re.compile(rf"""[\s;"'`{LITERAL_MARK}]""")
 _MEASURED = re.compile(r"(?:len|count|type)\((.*)\)|(.*)\.(?:length|size)(?:\(\))?|typeof(.*)")
 _STEP = re.compile(r"(?:\.get\(|\[:?)([\w -]+)[)\]]|(?:\??\.|->)(\w+)")
+_LOOKING_FOR = frozenset({"in", "contain", "contains", "include", "includes", "match", "any"})
 _NEGATING = frozenset({"not", "no", "refute", "!=", "!=="})
 
 
 def covers(test: Written, whole: Assertion, old: Written, part: Assertion) -> bool:
-    """Says whether `whole` spells out the value of which `part` checked a field, the size or the type."""
+    """Says whether `whole` spells out the value of which `part` checked a piece, the size or the type."""
     claim, before = whole.claim, part.claim
-    if whole.idle or claim.strictness != "exact" or {"{", "[", "("}.isdisjoint(claim.expected):
+    if whole.idle or claim.strictness != "exact" or whole.conditions > part.conditions:
         return False
-    if whole.conditions > part.conditions or before.strictness in ("raises", "unknown"):
+    return _holds_text(test, claim, old, before) or _holds_field(test, claim, old, before)
+
+
+def _holds_text(test: Written, claim: Claim, old: Written, before: Claim) -> bool:
+    """Whether the text that is now expected has the phrase that was looked for in it."""
+    is_looked_for = not _LOOKING_FOR.isdisjoint(before.matcher) and _NEGATING.isdisjoint(before.matcher)
+    if not is_looked_for or len(before.expected) != 1 or not before.expected[0].startswith(LITERAL_MARK):
+        return False
+    if _resolved(test, _text(claim.subject)) != _resolved(old, _text(before.subject)):
+        return False
+    texts = {"".join(token[1:] for token in claim.expected if token.startswith(LITERAL_MARK))}
+    if any(claim.expected == (target,) for target, _ in _ASSIGNMENT.findall(test.node.text)):
+        texts = set(test.piece.literals - old.piece.literals)
+    return any(before.expected[0][1:] in text for text in texts)
+
+
+def _holds_field(test: Written, claim: Claim, old: Written, before: Claim) -> bool:
+    if {"{", "[", "("}.isdisjoint(claim.expected) or before.strictness in ("raises", "unknown"):
         return False
     subject, is_measured = _unmeasured(_text(before.subject))
     value, subject = _resolved(test, _text(claim.subject)), _resolved(old, subject)

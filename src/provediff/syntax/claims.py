@@ -25,6 +25,7 @@ _COMPARISONS = kinds("== === != !== < <= > >= is in instanceof =~")
 
 _CHECKING = kinds("assert assertions expect should must wont refute require verify")
 _FOLLOWING_THE_SUBJECT = kinds("should must wont called awaited")
+_AMONG_CALLS = kinds("assert_any_call assert_any_await")  # of a mock, which is their subject
 _TAKING_THE_SUBJECT = kinds("expect that")
 _CALLING = kinds("verify that")  # these run a function that they are given
 _NEGATING = kinds("not no never refute wont ne != !==")
@@ -159,7 +160,7 @@ def _call(items: _Items, expected_comes_first: bool) -> _Parts:
         errors = [each for each in given if block or _is_error(each)]
         code = [each for each in given if each not in errors] + block
         return _Parts(words, _flat(map(_flat, code)), _flat(map(_flat, errors)))
-    if owner and not _FOLLOWING_THE_SUBJECT.isdisjoint(_words(rest[:1])):
+    if owner and (not _FOLLOWING_THE_SUBJECT.isdisjoint(_words(rest[:1])) or rest[0][0] in _AMONG_CALLS):
         return _with_matcher(words, _flat(owner[:-1]), _arguments(rest))
     first = next((at for at, item in enumerate(rest) if item[0] in _OPENING), len(rest))
     given = _arguments(rest[: first + 1])
