@@ -120,7 +120,7 @@ class Roles:
         if not names.is_code(path):
             return (
                 ("inert", not name.endswith(names.IMPORTABLE_DATA))
-                if aside
+                if aside or any(map(self._is_a_tools_folder, folders_above(path)))
                 else (self._non_code_role(path), True)
             )
         if self._is_generated(path):
@@ -135,6 +135,13 @@ class Roles:
             basename(up) in names.MARKED_ASIDE_FOLDERS
             or (basename(up).lower() in names.ASIDE_FOLDERS and self._folders.is_top(dirname(up)))
             for up in folders_above(path)
+        )
+
+    def _is_a_tools_folder(self, folder: str) -> bool:
+        """It lies at the top, and holds the settings of the tool whose name it has: mise/mise.toml."""
+        files = (basename(folder) + suffix for suffix in (".yaml", ".yml", ".toml"))
+        return self._folders.is_top(dirname(folder)) and any(
+            f"{folder}/{file}" in self._tree.paths and names.TOP_SETTINGS.fullmatch(file) for file in files
         )
 
     def _is_borrowed(self, folder: str) -> bool:

@@ -28,7 +28,7 @@ CONVENTIONS = Conventions(
         top_settings=(
             r"\w+rc|CNAME",
             r"(?:renovate|cspell|vercel|netlify|mkdocs|codecov|appveyor|azure-pipelines|lefthook|[Tt]askfile"
-            rf"|mise|readthedocs|FUNDING){SETTINGS_SUFFIX}",
+            rf"|mise|aqua(?:-checksums|-policy)?|devbox|release-please-config|readthedocs|FUNDING){SETTINGS_SUFFIX}",
         ),
         generated=(r"\.pb(?:\.gw)?\.(?:cc|h)", r"\.generated\.\w+"),
         linking_suffixes=(
