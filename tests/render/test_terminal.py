@@ -1,8 +1,10 @@
+import click
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from provediff.render.terminal import HEIGHT, to_terminal
+from provediff.render.terminal_evidence import evidence_lines
 from provediff.render.text import columns
 from tests.render.receipts import DEPENDENCIES, NOT_PROVEN, REGRESSED, SKIPPED, idle, proving, receipt, saying
 
@@ -52,6 +54,12 @@ def test_any_receipt_fits_one_screen(width, text, times):
     lines = to_terminal(saying(text, times), width).splitlines()
     assert len(lines) <= HEIGHT
     assert max(map(columns, lines)) <= width
+
+
+def test_a_break_is_never_announced_and_then_left_out():
+    detail = "The tests still pass with line 6 broken:\n  - n > 1\n  + n >= 1\nNo test runs line 7: return"
+    rows = evidence_lines(detail, 80, most=2, most_rows=1, safe=str)
+    assert [*map(click.unstyle, rows)][1:] == ["  - n > 1", "  + n >= 1 (+1 line)"]
 
 
 def test_what_does_not_fit_is_counted():

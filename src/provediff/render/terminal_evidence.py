@@ -18,6 +18,8 @@ def evidence_lines(
     end = min(most, len(lines))
     while 1 < end < len(lines) and _continues(lines, end):
         end -= 1
+    while most > 1 and end < len(lines) and _continues(lines, end):  # the first piece is shown whole
+        end += 1
     # Spare rows go to the end of a long message, which is where its values are.
     rows_each = most_rows if len(lines) + most_rows <= most or len(lines) == 1 else 1
     rows: list[str] = []
