@@ -89,6 +89,18 @@ def test_a_panic_hides_no_later_test(repo):
     assert (receipt.tests.passed, receipt.tests.failed) == (2, 1)
 
 
+@pytest.mark.parametrize("file", ["a_test.go", "z_test.go"])
+def test_the_canary_outlives_a_panic(tmp_path, file):
+    need("go")
+    red = 'package lane\n\nimport "testing"\n\nfunc TestRed(*testing.T) { panic("no clock") }\n'
+    files = {path: text for path, text in FILES.items() if not path.startswith("gala")}
+    repo = Repo(tmp_path / "pool", files | {f"lane/{file}": red})
+
+    receipt = verify(repo.append("lane/lane.go", "\n// Laps are whole.\n"))
+
+    assert (receipt.tests.passed, receipt.tests.failed, receipt.not_checked) == (3, 1, ())
+
+
 def test_code_that_does_not_compile_is_one_failure(repo):
     repo.edit("lane/lane.go", "/ 50", "/ length")
     [finding] = verify(repo).findings

@@ -52,9 +52,9 @@ class GoTest(Runner):
             if not folders:
                 return [Command((request.environment.tools.get("go", "go"), "version"), request.folder)]
             flags += _filter(request, _selected(request, packages))
-        files = _canary(request, packages, folders) if request.canary else {}
+        files = _canary(request, packages, folders)
         if files:
-            flags.append(f"-overlay={request.scratch}/overlay.json")
+            flags.append(_overlay_flag(request))
         elif selection and len(folders) == 1 and not request.search:
             flags.append(f"-o={_kept_program(request, packages, folders[0])}")
         reports: tuple[str, ...] = ()
@@ -63,9 +63,8 @@ class GoTest(Runner):
             reports = (f"{request.scratch}/cover.out",)
             flags += [f"-coverpkg={','.join(map(packages.pattern, watched))}", f"-coverprofile={reports[0]}"]
         patterns = [packages.pattern(folder) for folder in folders] if selection else ["./..."]
-        variables = {"PROVEDIFF_CANARY": request.canary} if request.canary else {}
-        variables |= _confined_variables(request)
-        return [Command(_argv(request, flags, patterns), request.folder, variables, False, files, reports)]
+        argv = _argv(request, flags, patterns)
+        return [Command(argv, request.folder, _variables(request), False, files, reports)]
 
     def resume(self, request: RunRequest, outputs: Sequence[Output]) -> list[Command]:
         if request.fail_fast or request.search == "inputs" or not any(output.exit_code for output in outputs):
@@ -87,11 +86,13 @@ class GoTest(Runner):
                 done |= {name.partition("/")[0] for name in blamed if len(blamed) == 1 or run is not runs[0]}
             rest = [name for name in packages.top_level(folder) if name not in done]
             rest = [name for name in rest if chosen is None or name in chosen]
-            if rest and (flags := _filter(request, rest)):
+            files = _canary(request, packages, [folder]) if CANARY not in done else {}
+            if (rest or files) and (flags := _filter(request, rest)):
                 # One at a time, so that the next crash has one suspect.
                 flags += ["-parallel=1"] if len(culprits(runs[0])) > 1 else []
+                flags += [_overlay_flag(request)] if files else []
                 argv = _argv(request, flags, [packages.pattern(folder)])
-                commands.append(Command(argv, request.folder, _confined_variables(request)))
+                commands.append(Command(argv, request.folder, _variables(request), files=files))
         return commands
 
     def read(self, request: RunRequest, outputs: Sequence[Output]) -> Report:
@@ -115,6 +116,14 @@ def _argv(request: RunRequest, flags: Sequence[str], patterns: Sequence[str]) ->
         *patterns,
         *request.plan.args,
     )
+
+
+def _variables(request: RunRequest) -> dict[str, str]:
+    return ({"PROVEDIFF_CANARY": request.canary} if request.canary else {}) | _confined_variables(request)
+
+
+def _overlay_flag(request: RunRequest) -> str:
+    return f"-overlay={request.scratch}/overlay.json"
 
 
 def _kept_program(request: RunRequest, packages: Packages, folder: str) -> str:
@@ -155,7 +164,7 @@ def _canary(request: RunRequest, packages: Packages, folders: Sequence[str]) -> 
     """One for each package, which is a process of its own. Only the compiler sees these files."""
     files: dict[str, bytes] = {}
     places = {}
-    for folder in folders:
+    for folder in folders if request.canary else ():
         beside = packages.always_built(folder)
         if beside and (name := go_source.package_name(read_text(request.tree, beside)).removesuffix("_test")):
             copy = f"{request.scratch}/canary_{len(files)}.go"
