@@ -99,10 +99,10 @@ class Results:
             if result.outcome == "fail" or result.outcome == "error":
                 return self._observation(self.failures[result.id], result.outcome, loaded=True)
             return Observation(result.outcome, result.message)
-        if failure := self._load_failure(test.file):
-            return self._observation(failure, "error", loaded=False)
         if test.file in self.run.absent_files:
             return Observation("error", f"{test.file} does not exist on this side.", "name", loaded=False)
+        if failure := self._load_failure(test.file):
+            return self._observation(failure, "error", loaded=False)
         return (
             Observation("missing") if self.run.finished else Observation("unknown", self.run.trouble.message)
         )

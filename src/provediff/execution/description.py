@@ -61,7 +61,7 @@ class Description:
         if not attempts.made:
             return Run(self._scenario, "not-started")
         last, unloaded = attempts.made[-1], attempts.unloaded()
-        report, results = last.report, attempts.results.values()
+        report, results = last.report, [(self._as_meant(r), by) for r, by in attempts.results.values()]
         named_files = {test.file for test in attempts.results}.union(unloaded)
         return Run(
             self._scenario,
@@ -116,6 +116,13 @@ class Description:
             return Trouble(f"it exited with {attempt.exit_code} and gave no reason")
         diagnosis = self._diagnostics.diagnose(RawFailure(said))
         return Trouble(said, diagnosis, ignored_file=self._ignored_file(said, diagnosis, (), attempt))
+
+    def _as_meant(self, result: TestResult) -> TestResult:
+        """A test that is left out for a feature which only its own side declares lacks a name here."""
+        is_crossed = self._scenario.code != self._scenario.tests
+        if is_crossed and (result.outcome, result.kind) == ("skip", "missing-name"):
+            return replace(result, outcome="error", message=f"{result.message}, which this side lacks")
+        return result
 
     def _cleaned(self, result: TestResult, attempt: Attempt) -> TestResult:
         if result.has_failed:

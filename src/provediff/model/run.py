@@ -46,7 +46,9 @@ class TestResult(Struct, frozen=True):
     defined_at: Place | None = None  # any line of the test's definition; an inherited one is in another file
     row: str = ""  # digest of a table row's values, where the name alone does not tell rows apart
     seconds: float = 0.0
-    kind: FailureKind | None = None  # of the failure, if the runner knows it without reading the message
+    # Of the failure, if the runner knows it without reading the message. A skip has "missing-name" when
+    # its condition names something that this code does not declare.
+    kind: FailureKind | None = None
     is_reused: bool = False  # it was spared, because it passed before and nothing that it uses has changed
 
     @property

@@ -56,6 +56,32 @@ def test_a_doc_test_and_the_tests_of_a_new_module_can_prove_a_change(repo):
     assert (receipt.verdict, receipt.tests.passed) == ("pass", 4)
 
 
+def test_a_test_of_a_new_module_is_not_given_the_error_of_another(repo):
+    repo.edit(LANE, "pub fn laps", "pub mod depth;\n\npub fn lanes() -> u32 {\n    8\n}\n\npub fn laps")
+    repo.edit(LANE, "assert_eq!(laps(50), 1);", "assert_eq!(super::lanes(), 8);")
+    repo.write({"lane/src/depth.rs": "#[test]\nfn is_two() {\n    assert_eq!(crate::laps(100), 2);\n}\n"})
+
+    said = {proof.name: proof.failure.message for proof in verify(repo).proofs}
+
+    assert said["depth::is_two"] == "lane/src/depth.rs does not exist on this side."
+    assert "cannot find function `lanes`" in said["tests::sprint"]
+
+
+@pytest.mark.parametrize(
+    ("default", "verdicts"), [('"deep"', ("pass", "proves-change")), ("", ("warn", "skipped"))]
+)
+def test_a_test_behind_a_new_feature_can_prove_it(repo, default, verdicts):
+    gate = '#[cfg(feature = "deep")]\n'
+    repo.append("lane/Cargo.toml", f"\n[features]\ndefault = [{default}]\ndeep = []\n")
+    repo.edit(LANE, "pub fn laps", f"{gate}pub fn depth() -> u32 {{\n    2\n}}\n\npub fn laps")
+    test = f"    {gate}    #[test]\n    fn deep() {{\n        assert_eq!(super::depth(), 2);\n    }}\n\n"
+    repo.edit(LANE, "    #[test]\n    fn sprint", f"{test}    #[test]\n    fn sprint")
+
+    receipt = verify(repo)
+
+    assert (receipt.verdict, *(proof.verdict for proof in receipt.proofs)) == verdicts
+
+
 @pytest.mark.parametrize("flags", ["", "--lib --tests"])
 def test_an_abort_hides_no_later_test(tmp_path, flags):
     need("cargo")

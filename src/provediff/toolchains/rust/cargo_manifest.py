@@ -46,6 +46,11 @@ def dependencies(manifest: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield from table(scope, name).items()
 
 
+def features(manifest: dict[str, Any]) -> set[str]:
+    """Gives the names that can be features. An optional dependency is one without being listed."""
+    return {*table(manifest, "features"), *(name for name, _ in dependencies(manifest))}
+
+
 def targets(tree: Tree, root: str) -> list[Target]:
     """Gives the library, programs and integration tests, whether listed or found by their place."""
     manifest = read(tree, root)

@@ -6,10 +6,12 @@ from itertools import accumulate
 
 from provediff.formats.documents import strings
 from provediff.model.run import Selection, TestId, TestResult
+from provediff.toolchains.rust import cargo_manifest
 from provediff.toolchains.rust.cargo_manifest import Target
 from provediff.toolchains.rust.runners.cargo_crate import Crate
 
 _GATE = re.compile(r"#(!?)\[(cfg\((?!test\))[^\[\]]*\))\]")
+_FEATURE = re.compile(r'\bfeature ?= ?"([^"]*)"')
 _ITEM = re.compile(r"(\s*)(?:#\[.*\]\s*)?(?:[\w()]+ )*(mod|fn) (\w+)\s*[({<;]")
 _ENDS_AN_ITEM = re.compile(r"\s*[^\s/].*?[;{}]\s*$|\s*\}")
 
@@ -23,6 +25,7 @@ def gated_tests(
     gates = _gates_of(crate, target)
     if not gates:
         return
+    features = cargo_manifest.features(cargo_manifest.read(crate.tree, crate.root))
     # A table's rows are reported below the name of its function.
     ran = {
         (test.file, name) for test in reported for name in accumulate(test.name.split("::"), "{}::{}".format)
@@ -32,8 +35,10 @@ def gated_tests(
         if own := [gates[path[:size]] for size in range(len(path) + 1) if path[:size] in gates]:
             test, place = crate.identify(target.file, name)
             if (test.file, name) not in ran and (not selection or selection.covers(test)):
+                reason = f"it is built only with `{'` and `'.join(own)}`"
+                is_declared = features.issuperset(_FEATURE.findall(reason))
                 yield TestResult(
-                    test, "skip", f"it is built only with `{'` and `'.join(own)}`", defined_at=place
+                    test, "skip", reason, defined_at=place, kind=None if is_declared else "missing-name"
                 )
 
 

@@ -87,7 +87,9 @@ class Reading:
                     is_doc_test = binary.source == DOC_TESTS  # its lines are not those of its file
                     frames = (place,) if is_doc_test and place else self._frames(output)
                     message = _message(output) or ("The test process died" if name == binary.running else "")
-                    kind: FailureKind | None = "compile" if _doc_test_error(output) else None
+                    kind: FailureKind | None = None
+                    if _doc_test_error(output):  # that of a new item stands where we put it
+                        kind, frames = "compile", ()
                     yield TestResult(test, outcome, message, frames, place, kind=kind)
                 else:
                     yield TestResult(test, outcome, output if outcome == "skip" else "", defined_at=place)
