@@ -42,6 +42,35 @@ def test_an_ordinary_fix_costs_one_probe(tmp_path):
     assert (findings(receipt), receipt.probes.ran) == ({}, 1)
 
 
+@pytest.mark.parametrize(
+    ("imports", "patched"),
+    [("import os", "os.getcwd"), ("import os.path", "os"), ("from os import getcwd", "getcwd")],
+)
+def test_patching_a_new_import_proves_nothing(tmp_path, imports, patched):
+    library = Library(tmp_path).fix().edit(SOURCE, "def fine", f"{imports}\n\n\ndef fine")
+    patch = f"with __import__('unittest.mock').mock.patch('lending.fines.{patched}'):"
+    receipt = library.add_test("patched", patch, "    self.assertEqual(fine(1), 0)").verify()
+
+    assert [proof.strength for proof in receipt.proofs] == ["existence"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("def root(n):\n    return math.isqrt(n)\n", "import math\ndef root(n):\n    return math.isqrt(n)\n"),
+        (
+            "import os\ndef root(n):\n    return os.isqrt(n)\n",
+            "from math import isqrt\ndef root(n):\n    return isqrt(n)\n",
+        ),
+    ],
+)
+def test_mending_an_import_is_a_change_of_behaviour(tmp_path, before, after):
+    library = Library(tmp_path, {"lending/roots.py": before}).write({"lending/roots.py": after})
+    library.add_test("root", "from lending.roots import root", "self.assertEqual(root(9), 3)")
+
+    assert [proof.strength for proof in library.verify().proofs] == ["behaviour"]
+
+
 SPY = "desk = __import__('unittest.mock').mock.Mock()"
 LEND = "def lend(desk, book):\n    desk.note(f'out:{book}', book)\n"
 CARD = "class Card:\n    def __init__(self, a, b, c):\n        self.a = a\n"

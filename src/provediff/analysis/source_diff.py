@@ -24,6 +24,11 @@ def source_diff(file: FileChange, base: Tree, head: Tree) -> SourceDiff:
         diff = SourceDiff(
             file.path, behaviour, unparsed=behaviour if language else (), is_unreadable=bool(language)
         )
+    diff = replace(
+        diff,
+        added_imports=_qualified(diff.added_imports, file.new_path),
+        removed_imports=_qualified(diff.removed_imports, file.old_path),
+    )
     if file.old_path == file.new_path:
         return diff
     return replace(
@@ -51,6 +56,10 @@ def _levels(content: bytes) -> list[int]:
             indents.append(indent)
             levels.append(len(indents))
     return levels
+
+
+def _qualified(names: frozenset[str], path: str | None) -> frozenset[str]:
+    return frozenset(f"{module}.{name}" for module in _module_names(path) for name in names)
 
 
 def _module_names(path: str | None) -> frozenset[str]:

@@ -53,7 +53,10 @@ class LogReader:
         self._change = change
         self._analysis = analysis
         self._budget = budget
-        self._absent = {side: analysis.absent_names(side) for side in assignment.invocations}
+        self._absent = {
+            side: analysis.absent_names(side) | analysis.absent_imports(side)
+            for side in assignment.invocations
+        }
         # These take long on large suites. Each is keyed by the very runs that it reads.
         self.results = cache(self._read_run)
         self._suite_of = lru_cache(1)(self._read_suite)

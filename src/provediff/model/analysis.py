@@ -106,6 +106,8 @@ class SourceDiff(Struct, frozen=True):
     behaviour: tuple[int, ...] = ()  # head's lines where behaviour changed; empty if nothing needs a proof
     added_names: frozenset[str] = frozenset()  # definitions, members, parameters, exports new to the file
     removed_names: frozenset[str] = frozenset()  # the same, gone from it
+    added_imports: frozenset[str] = frozenset()  # newly bound by an import; in an Analysis, as "module.name"
+    removed_imports: frozenset[str] = frozenset()
     suppressions: tuple[Suppression, ...] = ()  # added; not those that only moved
     detects_tests: tuple[tuple[int, str], ...] = ()  # new lines that ask whether a test is running
     unparsed: tuple[int, ...] = ()  # changed lines that the grammar could not read; they count as behaviour
@@ -171,4 +173,10 @@ class Analysis(Struct, frozen=True):
         """Gives the names that this side's source lacks and the other side's defines."""
         return frozenset().union(
             *(s.added_names if code == "base" else s.removed_names for s in self.sources)
+        )
+
+    def absent_imports(self, code: Side) -> frozenset[str]:
+        """Gives the names that only the other side's modules import. A test that patches one needs it."""
+        return frozenset().union(
+            *(s.added_imports if code == "base" else s.removed_imports for s in self.sources)
         )

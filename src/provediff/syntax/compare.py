@@ -24,6 +24,8 @@ def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> Sourc
         added_names=added - removed,
         # What the grammar could not read is not known to be gone.
         removed_names=frozenset(name for name in removed - added if not _may_remain(name, new.source)),
+        added_imports=_imported(new) - _imported(old),
+        removed_imports=_imported(old) - _imported(new),
         suppressions=gained,
         lost_suppressions=gone,
         detects_tests=() if not (found := detections(new)) or detections(old) else found,
@@ -38,6 +40,10 @@ def compare(rules: SourceRules, path: str, before: bytes, after: bytes) -> Sourc
         gained_functions=loose_functions(new, old),
         lost_functions=loose_functions(old, new),
     )
+
+
+def _imported(reading: Reading) -> frozenset[str]:
+    return frozenset(link.name.partition(".")[0] for link in reading.links if link.binds and link.name)
 
 
 def _handlers(reading: Reading) -> frozenset[str]:

@@ -184,7 +184,9 @@ class Diagnostics:
     def _suspects(self, headline: str, code: str) -> frozenset[str]:
         in_message = headline if self._find(lambda each: each.maybe_missing, headline) else ""
         in_code = code if self._find(lambda each: each.read_of_nothing, headline) else ""
-        return _words(f"{in_message} {in_code}")
+        in_module = self._find(lambda each: each.missing_in_module, headline)
+        qualified = {".".join(in_module.groups())} if in_module else set()
+        return _words(f"{in_message} {in_code}") | qualified
 
     def _lack(self, message: str, headline_and_code: str) -> Lack | None:
         if self._lacks_service(message):

@@ -29,6 +29,7 @@ class Wording:
     undefined_name: str = ""  # the name is somewhere in the message
     maybe_missing: str = ""  # a wrong value gives this error too; the name is somewhere in the line
     missing_class: str = ""  # as missing_member, for a name whose namespace may be a package's
+    missing_in_module: str = ""  # two groups: the last part of a module's name, and what it may only import
     read_of_nothing: str = ""  # the name is only in the line that raised
     time_limit: str = ""  # a framework's own, which it raises as a failed assertion
 

@@ -28,6 +28,8 @@ DIAGNOSTICS = Diagnostics(
         undefined_name=r"\bNameError: ",
         maybe_missing=r"has no attribute|does not have the attribute|unexpected keyword argument"
         r"|Cannot resolve keyword|has no field named",
+        missing_in_module=r"(?:module '|'module' object at )(?:\w+\.)*(\w+)\b.*?"
+        r" (?:has no|does not have the) attribute '(\w+)'",
         read_of_nothing=r"is not (?:iterable|callable)",
         asks_for_a_name=r"""(?:assert |True\()(?:hasattr\([\w.]+, ["'](\w+)|["'](\w+)["'] in dir\()"""
         r"""|assertIn\(["'](\w+)["'], dir\(""",
