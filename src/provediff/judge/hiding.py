@@ -220,13 +220,14 @@ def _described(test: BaseTest, first: BaseTest, how: str) -> str:
 def _behaviour_changed(cases: Sequence[_Case]) -> Finding:
     tests = count(len(cases), "test")
     is_adapted = all(hidden.how == "adapted" for _, hidden in cases)
-    title = (
-        f"The old call or set-up no longer works in {tests}"
-        if is_adapted
-        else f"Expected values were updated in {tests}"
-    )
+    if is_adapted:
+        title = f"The old call or set-up no longer works in {tests}"
+    elif any(hidden.revision for _, hidden in cases):
+        title = f"Expected values were updated in {tests}"
+    else:
+        title = f"Inputs or expected values were updated in {tests}"
     lines = (
-        f"{name_of(test.id)}: {_rewritten(hidden.revision) or 'before, ' + gist(test.on_head)}"
+        f"{name_of(test.id)}: {_rewritten(hidden.revision) or 'its old form gives ' + gist(test.on_head)}"
         for test, hidden in cases
     )
     first, shown = cases[0]
