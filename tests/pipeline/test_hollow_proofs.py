@@ -71,6 +71,32 @@ def test_mending_an_import_is_a_change_of_behaviour(tmp_path, before, after):
     assert [proof.strength for proof in library.verify().proofs] == ["behaviour"]
 
 
+def with_a_rate(tmp_path):
+    library = Library(tmp_path).edit(SOURCE, "def fine(days):", "def fine(days, rate=None):")
+    return library.edit(SOURCE, "    if days", "    if rate:\n        return days * rate\n    if days")
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict", "strength"),
+    [
+        ("assertEqual(fine(2, 7), 14)", "pass", "probe"),
+        ("assertIsInstance(fine(2, 7), int)", "warn", "existence"),
+    ],
+)
+def test_a_call_with_a_new_argument_must_check_what_it_does(tmp_path, check, verdict, strength):
+    receipt = with_a_rate(tmp_path).add_test("rate", f"self.{check}").verify(probes=20)
+
+    assert (receipt.verdict, [proof.strength for proof in receipt.proofs]) == (verdict, [strength])
+
+
+def test_mending_a_function_that_source_calls_wrongly_is_a_change_of_behaviour(tmp_path):
+    desk = "from lending.fines import fine\ndef bill():\n    return fine(10, None)\n"
+    library = Library(tmp_path, {"lending/desk.py": desk}).edit(SOURCE, "fine(days)", "fine(days, rate=None)")
+    library.add_test("bill", "from lending.desk import bill", "self.assertEqual(bill(), 200)")
+
+    assert [proof.strength for proof in library.verify().proofs] == ["behaviour"]
+
+
 SPY = "desk = __import__('unittest.mock').mock.Mock()"
 LEND = "def lend(desk, book):\n    desk.note(f'out:{book}', book)\n"
 CARD = "class Card:\n    def __init__(self, a, b, c):\n        self.a = a\n"

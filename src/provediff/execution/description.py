@@ -143,6 +143,8 @@ class Description:
             code = "\n".join(self._line(frame, attempt) for frame in on_test_side if frame.file == place.file)
             missing = missing_exports(place.file, code, self._tests, attempt.tree)
             diagnosis = replace(diagnosis, suspects=diagnosis.suspects.union(missing))
+        if place and place == origin and self._uses_a_new_signature(raw.message):
+            diagnosis = Diagnosis("missing-name")
         return Failure(
             test,
             self._clean(f"{service} {raw.message}" if service else raw.message, attempt),
@@ -154,6 +156,12 @@ class Description:
             origin is not None and self._tests.role(origin.file) == "source",
             ignored_file=self._ignored_file(raw.message, diagnosis, frames, attempt),
         )
+
+    def _uses_a_new_signature(self, message: str) -> bool:
+        """A new test's own call that old code refuses lacks a parameter, which is as good as a name."""
+        scenario = self._scenario
+        is_old_code = scenario.is_undoing or (scenario.code, scenario.tests) == ("base", "head")
+        return is_old_code and self._diagnostics.is_wrong_call(message)
 
     def _on_test_side(self, frames: Sequence[Place], test: TestId) -> list[Place]:
         own = [frame for frame in frames if frame.file == test.file]

@@ -81,6 +81,10 @@ class Diagnostics:
         refusals = (line for line in lines if self._lacks_service(line))
         return service_at(int(port) for line in refusals for port in _REFUSED_PORT.findall(line))
 
+    def is_wrong_call(self, message: str) -> bool:
+        """Says whether a function refused a call's arguments, and so did not run."""
+        return bool(self._find(lambda each: each.wrong_arguments, message[:_LONGEST_LINE_READ]))
+
     def is_contention(self, message: str) -> bool:
         """Says whether another run of ours, going on at the same time, may have caused the failure."""
         return bool(self._find(lambda each: each.contention, message))

@@ -31,6 +31,9 @@ DIAGNOSTICS = Diagnostics(
         missing_in_module=r"(?:module '|'module' object at )(?:\w+\.)*(\w+)\b.*?"
         r" (?:has no|does not have the) attribute '(\w+)'",
         read_of_nothing=r"is not (?:iterable|callable)",
+        wrong_arguments=r"^TypeError: [\w.<>]+\(\) "
+        r"(?:takes (?:no|from \d+ to \d+|\d+) (?:positional )?argument"
+        r"|missing \d+ required \S+ argument|got multiple values for argument)",
         asks_for_a_name=r"""(?:assert |True\()(?:hasattr\([\w.]+, ["'](\w+)|["'](\w+)["'] in dir\()"""
         r"""|assertIn\(["'](\w+)["'], dir\(""",
         time_limit=r"^Failed: Timeout \(?>",  # pytest-timeout
