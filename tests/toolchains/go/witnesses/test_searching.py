@@ -81,6 +81,39 @@ def test_a_moved_boundary_gets_a_witness_whose_test_passes(repo):
     assert "--- PASS: TestLaps_" in go(repo.path, {witness.test_file: witness.pins_new}, "test", "-v")
 
 
+def test_the_time_of_a_file_is_no_difference(tmp_path):
+    source = """\
+package age
+
+import "os"
+
+func Written(name string) int64 {
+	info, err := os.Stat(name)
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixNano()
+}
+"""
+    tests = """\
+package age
+
+import "testing"
+
+func TestWritten(t *testing.T) {
+	if Written("age.go") == 0 || Written("absent") != 0 {
+		t.Fail()
+	}
+}
+"""
+    files = {"go.mod": "module example.com/age\n\ngo 1.20\n", "age.go": source, "age_test.go": tests}
+    repo = Repo(tmp_path / "age", files).edit("age.go", "err != nil", "nil != err")
+
+    receipt = provediff.verify(repo.commit("refactor: turn a condition round").path, probes=1)
+
+    assert [finding.id for finding in receipt.findings] == ["provediff/refactor-checked"]
+
+
 def test_the_order_of_a_map_and_the_time_are_no_difference(repo):
     repo.edit("pool.go", "var names []string", "names := make([]string, 0, len(l.booked))")
 

@@ -28,13 +28,14 @@ module.exports = {
   pad: (value, { width } = {}) => value,
   nothing: () => null,
   where: () => ({ file: __filename, depth: process.cwd().split("/").length }),
+  written: () => require("fs").statSync(__filename).mtime.getFullYear(),
   each: (visit) => [7, 8].forEach((n) => visit(n)),
 };
 """
 RESULT = Term("result", "0")
 INPUTS = {
     **{name: (call(name),) for name in ("refuse", "own", "absent", "spin", "leave", "pollute", "admin")},
-    **{name: (call(name),) for name in ("cart", "count", "chance", "where")},
+    **{name: (call(name),) for name in ("cart", "count", "chance", "where", "written")},
     "big": (call("big", number(7)),),
     "crash": (call("crash", number(1)),),
     "stall": (Term("await", "", (call("stall"),)),),
@@ -119,6 +120,12 @@ def test_again_has_another_chance_and_clock(read, tmp_path):
 
     assert first[0] != second[0]
     assert first[1] < second[1]
+
+
+def test_again_has_files_of_another_time(read, tmp_path):
+    (again,) = evaluated(tmp_path, LIBRARY, [INPUTS["written"]], again=True)
+
+    assert int(shown(read["written"])["§0"]) < int(shown(again)["§0"])
 
 
 def test_no_view_rests_on_where_a_side_is_checked_out(read, tmp_path):

@@ -140,6 +140,23 @@ def initials(name):
     matching(found, r"initials\('Ada King'\)  # its warnings: \[\] -> \['FutureWarning'\]")
 
 
+def test_the_times_and_contents_of_the_checkout_are_no_difference(witnesses):
+    core = """\
+import os
+from pathlib import Path
+
+def survey(folder, most):
+    sizes = sum(each.stat().st_size for each in Path(folder).glob("*/*.py"))
+    return {"written": os.path.getmtime(__file__), "sizes": sizes, "many": most > 700}
+"""
+    tests = 'from shop.core import survey\n\ndef test_survey():\n    assert not survey("", 1)["many"]\n'
+    files = PYTEST | {"shop/core.py": core, "tests/test_core.py": tests}
+
+    found = witnesses(files, "> 700", ">= 700")
+
+    assert all(re.search(r"700\)\['many'\]: False -> True", line) for line in found), list(found)
+
+
 def test_a_django_view_is_searched_through_the_client_and_the_database(witnesses):
     settings = 'SECRET_KEY = "x"\nINSTALLED_APPS = ["shop"]\nROOT_URLCONF = "shop.core"\n'
     models = "from django.db import models\n\nclass Item(models.Model):\n    stock = models.IntegerField()\n"

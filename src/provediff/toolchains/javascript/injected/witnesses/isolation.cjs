@@ -1,6 +1,8 @@
 // Keeps one input from ending the process or from changing the next, and sets its chance and its clock.
 "use strict";
 
+const fs = require("node:fs");
+const { syncBuiltinESMExports } = require("node:module");
 const { runInThisContext } = require("node:vm");
 
 const SHARED = [Object, Object.prototype, Array.prototype, Function.prototype, String.prototype];
@@ -9,6 +11,7 @@ const realProcess = runInThisContext("process"); // Jest gives its tests a copy
 const { cwd } = realProcess;
 const timers = new Set();
 let originals = [];
+let fileShift = 0;
 
 function keepTimers(start, stop) {
   const [begin, end] = [globalThis[start], globalThis[stop]];
@@ -18,6 +21,24 @@ function keepTimers(start, stop) {
     return timer;
   };
   globalThis[start] = new Proxy(begin, { apply });
+}
+
+// Each side's files were written at another time, so they move with the clock.
+function moveFileTimes() {
+  const moved = (stats) => {
+    if (!fileShift || typeof stats?.mtimeMs !== "number") return stats;
+    for (const time of ["atime", "mtime", "ctime", "birthtime"]) {
+      stats[time] = new RealDate((stats[`${time}Ms`] += fileShift));
+    }
+    return stats;
+  };
+  const now = { apply: (stat, self, args) => moved(Reflect.apply(stat, self, args)) };
+  const later = { apply: (stat, self, args) => Reflect.apply(stat, self, args).then(moved) };
+  for (const name of ["stat", "lstat"]) {
+    fs[`${name}Sync`] = new Proxy(fs[`${name}Sync`], now);
+    fs.promises[name] = new Proxy(fs.promises[name], later);
+  }
+  syncBuiltinESMExports();
 }
 
 function isolate() {
@@ -30,6 +51,7 @@ function isolate() {
   for (const method of ["debug", "error", "info", "log", "trace", "warn"]) console[method] = () => {};
   keepTimers("setTimeout", "clearTimeout");
   keepTimers("setInterval", "clearInterval");
+  moveFileTimes();
   originals = SHARED.map((holder) => new Map(Object.entries(Object.getOwnPropertyDescriptors(holder))));
 }
 
@@ -53,6 +75,7 @@ function movedDate(shift) {
 // With a shift of the clock, in milliseconds, chance and the working folder are others too.
 function prepare(shift) {
   Math.random = seededRandom(shift ? 2 : 1);
+  fileShift = shift;
   if (!shift) return;
   globalThis.Date = movedDate(shift);
   process.cwd = realProcess.cwd = () => "/elsewhere";
@@ -63,6 +86,7 @@ const { defineProperty, getOwnPropertyNames, keys } = Object;
 // Gives the keys that the input added to all objects.
 function cleanUp() {
   globalThis.Date = RealDate;
+  fileShift = 0;
   process.cwd = realProcess.cwd = cwd;
   for (const stop of timers) stop();
   timers.clear();

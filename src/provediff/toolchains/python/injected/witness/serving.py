@@ -18,7 +18,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import clock, ownership
+from . import checkout, clock, ownership
 from .evaluating import resolve
 from .limits import OutOfTime, limit_memory, time_limit
 from .reading import read
@@ -101,6 +101,7 @@ class _Server:
         random.seed(2 if request["again"] else 1)
         if request["again"]:
             clock.move_on(self._clock_shift)
+            checkout.disguise(self._clock_shift)
             self._ballast = [bytes(size) for size in range(512) for _ in range(8)]  # so that addresses differ
         seconds = (
             _SEED_SECONDS
