@@ -138,6 +138,13 @@ def test_a_method_that_a_subclass_has_to_supply_needs_no_test(tmp_path):
     assert findings(library.verify(probes=10)) == {}
 
 
+def test_a_constructor_that_no_test_runs_is_called_a_constructor(tmp_path):
+    desk = "\n\nclass Desk:\n    def __init__(self, days):\n        self.owed = fine(days) * 2\n"
+    receipt = Library(tmp_path).fix().prove().append(SOURCE, desk).verify(probes=10)
+
+    assert "No test runs a new constructor" in [each.title for each in receipt.findings]
+
+
 def test_a_new_function_whose_test_is_skipped_here_is_not_called_untested(tmp_path):
     library = Library(tmp_path).fix().prove().append(SOURCE, "\n\ndef cap():\n    return 500\n")
     library.add_test(

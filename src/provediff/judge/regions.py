@@ -114,14 +114,12 @@ def findings(regions: Sequence[StatementStatus], told: Collection[str], absentee
     unchecked = [each for each in functions.values() if _is_unchecked(each)]
     if unrun:
         names = (f"{_name(each)} ({each[0].statement.file}:{_start(each)})" for each in unrun)
-        subject = f"{len(unrun)} new functions" if unrun[1:] else f"the new function {_name(unrun[0])}"
+        subject = f"{len(unrun)} new functions" if unrun[1:] else _titled(unrun[0])
         detail = listed(names) if unrun[1:] else ""
         whole = [region for each in unrun for region in each]
         yield _untested(subject, whole, _start(unrun[0]), detail, absentee)
     if unchecked:
-        subject = (
-            f"{len(unchecked)} new functions" if unchecked[1:] else f"the new function {_name(unchecked[0])}"
-        )
+        subject = f"{len(unchecked)} new functions" if unchecked[1:] else _titled(unchecked[0])
         missed = [region for each in unchecked for region in each if region.status == "executed"]
         yield _finding("provediff/unnoticed-change", f"Tests miss most breaks of {subject}", missed, "warn")
     warned = {region for each in (*unrun, *unchecked) for region in each}
@@ -215,6 +213,11 @@ def _finding(id: str, title: str, regions: Sequence[StatementStatus], severity: 
 
 def _name(function: Sequence[StatementStatus]) -> str:
     return function[0].statement.function.name if function[0].statement.function else ""
+
+
+def _titled(function: Sequence[StatementStatus]) -> str:
+    owner = function[0].statement.function
+    return "a new constructor" if owner and owner.is_constructor else f"the new function {_name(function)}"
 
 
 def _start(function: Sequence[StatementStatus]) -> int:
