@@ -106,6 +106,10 @@ def test_a_receipt_gets_nothing_that_differs_between_runs():
     assert ANY.for_receipt(message, "/co", "/t") == "<Kiln at 0x…> in a.js, <tmp>/pytest/x"
 
 
+def test_a_folder_that_is_named_like_the_temporary_one_keeps_its_name():
+    assert ANY.for_receipt("app/tmp/a, ./tmp/b, /tmp/c", "/co", "/tmp") == "app/tmp/a, ./tmp/b, <tmp>/c"
+
+
 def test_last_words_leave_out_the_stack():
     assert (
         ANY.last_words('starting\n  File "error.py", line 1\n    at failed (a.js:1:1)\nOSError: no\n')

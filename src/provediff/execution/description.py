@@ -143,7 +143,7 @@ class Description:
             code = "\n".join(self._line(frame, attempt) for frame in on_test_side if frame.file == place.file)
             missing = missing_exports(place.file, code, self._tests, attempt.tree)
             diagnosis = replace(diagnosis, suspects=diagnosis.suspects.union(missing))
-        if place and place == origin and self._uses_a_new_signature(raw.message):
+        if place and self._uses_a_new_signature(place, raw, attempt):
             diagnosis = Diagnosis("missing-name")
         return Failure(
             test,
@@ -157,11 +157,12 @@ class Description:
             ignored_file=self._ignored_file(raw.message, diagnosis, frames, attempt),
         )
 
-    def _uses_a_new_signature(self, message: str) -> bool:
+    def _uses_a_new_signature(self, place: Place, raw: TestResult | LoadError, attempt: Attempt) -> bool:
         """A new test's own call that old code refuses lacks a parameter, which is as good as a name."""
         scenario = self._scenario
         is_old_code = scenario.is_undoing or (scenario.code, scenario.tests) == ("base", "head")
-        return is_old_code and self._diagnostics.is_wrong_call(message)
+        last_line = self._line(raw.frames[-1], attempt)
+        return is_old_code and self._diagnostics.refused_call(raw.message, raw.frames, last_line) == place
 
     def _on_test_side(self, frames: Sequence[Place], test: TestId) -> list[Place]:
         own = [frame for frame in frames if frame.file == test.file]

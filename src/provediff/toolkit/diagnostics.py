@@ -1,11 +1,12 @@
 """Reads errors with a toolchain's wording: what a failure means, and what of it can go on a receipt."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from provediff.model.diagnosis import Diagnosis, Lack, RawFailure
+from provediff.model.run import Place
 from provediff.toolkit.assertions import Assertions, Unexpected, is_precondition, without_quoted_phrases
 from provediff.toolkit.error_wording import SYSTEM, Wording
 
@@ -81,9 +82,12 @@ class Diagnostics:
         refusals = (line for line in lines if self._lacks_service(line))
         return service_at(int(port) for line in refusals for port in _REFUSED_PORT.findall(line))
 
-    def is_wrong_call(self, message: str) -> bool:
-        """Says whether a function refused a call's arguments, and so did not run."""
-        return bool(self._find(lambda each: each.wrong_arguments, message[:_LONGEST_LINE_READ]))
+    def refused_call(self, message: str, frames: Sequence[Place], last_line: str) -> Place | None:
+        """Finds the call whose arguments a function refused, if that is the error. `last_line` raised it."""
+        if not self._find(lambda each: each.wrong_arguments, message[:_LONGEST_LINE_READ]):
+            return None
+        calls = frames[:-1] if self._find(lambda each: each.declaration, last_line) else frames
+        return calls[-1] if calls else None
 
     def is_contention(self, message: str) -> bool:
         """Says whether another run of ours, going on at the same time, may have caused the failure."""
@@ -97,7 +101,8 @@ class Diagnostics:
         """Gives the start of a message, without those two folders or what differs between identical runs."""
         for form in (f"file://{checkout}/", f"{checkout}/"):
             message = message.replace(form, "")
-        ours = re.escape(temporary) + r"(?:/provediff[^/\s]*/[^/\s]+/[^/\s]+)?(?=/)"
+        folder = re.escape(temporary)
+        ours = rf"(?:{folder}/provediff[^/\s]*/[^/\s]+/[^/\s]+|(?<![\w.>-]){folder})(?=/)"
         return self._shorten(re.sub(ours, "<tmp>", message.replace(checkout, ".")))
 
     def last_words(self, output: str) -> str:

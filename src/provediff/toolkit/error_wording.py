@@ -31,7 +31,8 @@ class Wording:
     missing_class: str = ""  # as missing_member, for a name whose namespace may be a package's
     missing_in_module: str = ""  # two groups: the last part of a module's name, and what it may only import
     read_of_nothing: str = ""  # the name is only in the line that raised
-    wrong_arguments: str = ""  # a call did not fit its function. The error must be raised at the call
+    wrong_arguments: str = ""  # a call did not fit its function
+    declaration: str = ""  # a function's first line, where that error is raised if not at the call
     time_limit: str = ""  # a framework's own, which it raises as a failed assertion
 
     # In the line of an assertion that failed.

@@ -91,3 +91,11 @@ def test_a_test_excluded_in_phpunit_xml_hides_its_failure(package):
     receipt, findings, _ = verify(package)
     assert {"provediff/hides-failure", "test-config-changed"} <= findings, receipt
     assert not (package.path / "vendor").exists()
+
+
+def test_a_call_without_an_argument_that_base_needs_fails_for_a_missing_name(package):
+    package.edit("src/Kiln.php", "int $cone)", "int $cone = 6)")
+    test = "public function testDefault() { $this->assertSame(600, Kiln::heat()); }\n    "
+    package.edit("tests/KilnTest.php", "public static function", f"{test}public static function")
+    receipt, _, proofs = verify(package, "--probes", "0")
+    assert list(proofs.values()) == [("proves-change", "existence")], receipt

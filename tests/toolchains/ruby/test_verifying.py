@@ -37,6 +37,20 @@ def test_an_idle_spec_beside_one_for_a_new_file_is_seen_to_be_idle(gem):
     assert receipt["verdict"] == "pass", receipt
 
 
+def test_only_a_specs_own_call_with_a_new_argument_fails_for_a_missing_name(gem):
+    gem.append("lib/kiln.rb", "def Kiln.soak\n  heat(9, 5)\nend\n").commit().git("branch", "-f", "main")
+    gem.edit("lib/kiln.rb", "heat(cone)\n    cone * 100", "heat(cone, extra = 0)\n    cone * 100 + extra")
+    gem.append(
+        "spec/kiln_spec.rb",
+        'RSpec.describe "extra" do\n  it("is given") { expect(Kiln.heat(9, 5)).to eq(905) }\n'
+        '  it("is used") { expect(Kiln.soak).to eq(905) }\nend\n',
+    )
+    assert verify(gem, "--probes", "0")[2] == {
+        "extra > is given": ("proves-change", "existence"),
+        "extra > is used": ("proves-change", "behaviour"),
+    }
+
+
 def test_source_that_disarms_rspec_makes_the_results_unreliable(gem):
     patch = "class RSpec::Matchers::BuiltIn::Eq\n  def matches?(_) = true\nend\n"
     gem.edit("lib/kiln.rb", "* 100", "* 10").append("lib/kiln.rb", f'require "rspec/expectations"\n{patch}')

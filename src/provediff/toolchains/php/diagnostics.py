@@ -26,6 +26,8 @@ DIAGNOSTICS = Diagnostics(
         missing_member=r"(?:Call to undefined (?:function|method) |Undefined constant \"?"
         r"|(?:Undefined|undeclared static) property:? |Unknown named parameter |Trying to configure method \""
         rf"|{_CLASS}(?=\w+{_IS_MISSING}))([\w\\:$]+)",
+        wrong_arguments=r"^ArgumentCountError: Too few arguments to function",
+        declaration=r"^\s*(?:\w+ )*function &?\w+\(",
         asks_for_a_name=r"""True\((?:method|function)_exists\((?:[^,()]+, )?["'](\w+)""",
         maybe_missing=r"[Uu]nknown named parameter",
         read_of_nothing=r"is not (?:iterable|callable|an object)",
