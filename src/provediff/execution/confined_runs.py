@@ -1,5 +1,6 @@
 """Carries out the confined runs of the search for witnesses."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -10,6 +11,7 @@ from provediff.execution.overlay import Overlay
 from provediff.execution.reuse.probes import ProbeMemory
 from provediff.execution.sides import Sides
 from provediff.host.confinement import why_unconfined
+from provediff.host.folders import own_paths
 from provediff.host.mailbox import Mailbox
 from provediff.model.assignment import Assignment
 from provediff.model.errors import SetupError
@@ -53,6 +55,10 @@ class ConfinedRuns:
             self._start(run, mailbox, is_over)
             # Their names hold process ids, which must not decide their order.
             return sorted(map(mailbox.read, mailbox.names("recorded-*.jsonl")))
+
+    def private_folders(self) -> re.Pattern[str]:
+        """Matches the paths of checkouts and temporary folders, which only one side has."""
+        return own_paths()
 
     @contextmanager
     def evaluators(self, runs: Iterable[ConfinedRun]) -> Iterator[Sequence[Evaluator]]:

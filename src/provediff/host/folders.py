@@ -38,6 +38,14 @@ def work_folder() -> Path:
     return folder
 
 
+def own_paths() -> re.Pattern[str]:
+    """Matches the start of a path in the cache, a checkout or a confined run's temporary folder."""
+    temporary = Path(tempfile.gettempdir())
+    starts = (cache_folder(), temporary / "provediff", temporary.resolve() / "provediff")
+    forms = {re.escape(form) for start in starts for form in (str(start), start.as_posix())}
+    return re.compile("|".join([*forms, SHORT_LIVED.pattern]))
+
+
 def short_lived_folder() -> "tempfile.TemporaryDirectory[str]":
     """Makes a folder whose path is short enough for a socket, and deletes those left by killed runs."""
     import psutil  # slow, and a reused receipt needs none

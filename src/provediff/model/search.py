@@ -1,5 +1,6 @@
 """The search for witnesses: what it asks of a machine, and what it found."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, Protocol
@@ -86,6 +87,9 @@ class Confined(Protocol):
 
     def record(self, run: ConfinedRun) -> list[bytes]:
         """Carries out a run, and gives the recording of each of its processes."""
+
+    def private_folders(self) -> re.Pattern[str]:
+        """Matches the paths of checkouts and temporary folders, which only one side has."""
 
     def evaluators(self, runs: Iterable[ConfinedRun]) -> AbstractContextManager[Sequence[Evaluator]]:
         """Starts runs that answer requests until the context ends."""

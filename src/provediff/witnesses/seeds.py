@@ -1,5 +1,6 @@
 """Cuts what the tests did into seeds: short inputs that run by themselves."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
@@ -39,6 +40,12 @@ def read_recording(content: bytes) -> list[RecordedStep]:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             continue
     return steps
+
+
+def repeatable(step: RecordedStep, private: re.Pattern[str]) -> RecordedStep:
+    """Keeps only the marks of a step that names a `private` folder: the other side cannot read it."""
+    is_private = step.term and any(private.search(term.text) for term in step.term.walk())
+    return msgspec.structs.replace(step, term=None) if is_private else step
 
 
 def seeds_in(recording: Iterable[RecordedStep]) -> Iterator[Seed]:

@@ -32,7 +32,7 @@ from provediff.witnesses.search import (
     Budget,
     Search,
 )
-from provediff.witnesses.seeds import Seed, choose_seeds, nearness, read_recording, seeds_in
+from provediff.witnesses.seeds import Seed, choose_seeds, nearness, read_recording, repeatable, seeds_in
 from provediff.witnesses.supply import Supply
 from provediff.witnesses.variations import Variations
 from provediff.witnesses.writing import written
@@ -199,7 +199,11 @@ class _ProjectSearch:
         chosen = (*tests, *added.selection.tests, *(TestId(file, "") for file in added.selection.files))
         selection = Selection(tuple(dict.fromkeys(test.file for test in chosen)), chosen)
         run = self._confined_run(site, "head", Addition(added.files, selection))
-        return [read_recording(content) for content in self._confined.record(run)]
+        recordings, private = (
+            map(read_recording, self._confined.record(run)),
+            self._confined.private_folders(),
+        )
+        return [[repeatable(step, private) for step in recording] for recording in recordings]
 
     def _example(self, seeds: Sequence[Seed], tests: Sequence[TestId]) -> str:
         """The test file that most seeds come from, and that base has too if any does."""

@@ -64,3 +64,31 @@ def test_an_untested_boundary_gets_a_witness(runner, tmp_path):
 
     assert witness["call"] == "const cart = new Cart(); cart.add(5000); await cart.shipping()"
     assert (witness["old"], witness["new"]) == ("499", "0")
+
+
+@pytest.mark.parametrize(
+    "file", ['join(__dirname, "rates.txt")', 'copied(join(mkdtempSync(join(tmpdir(), "rates-")), "a.txt"))']
+)
+def test_a_path_that_only_head_has_gives_no_witness(file, tmp_path):
+    if reason := why_unconfined():
+        pytest.skip(reason)
+    source = """const { existsSync, readFileSync } = require("node:fs");
+exports.rate = (file) => (existsSync(file) ? Number(readFileSync(file)) : 0);
+"""
+    test = f"""const assert = require("node:assert");
+const {{ mkdtempSync, writeFileSync }} = require("node:fs");
+const {{ tmpdir }} = require("node:os");
+const {{ join }} = require("node:path");
+const {{ it }} = require("node:test");
+const {{ rate }} = require("../rates");
+const copied = (to) => (writeFileSync(to, "7"), to);
+it("reads", () => assert.equal(rate({file}), 7));
+it("does without", () => assert.equal(rate("absent"), 0));
+"""
+    files = {"package.json": '{"scripts": {"test": "node --test"}}', "test/rates.txt": "7"}
+    repo = Repo(tmp_path, files | {"rates.js": source, "test/rates.test.js": test})
+    repo.edit("rates.js", "Number(readFileSync(file))", "+readFileSync(file)")
+
+    receipt, _, _ = verify(repo, "--probes", "1", "--refactor")
+
+    assert (receipt["verdict"], receipt.get("x-witnesses", [])) == ("pass", [])
