@@ -189,3 +189,32 @@ def test_a_helper_that_swallows_failed_assertions_loosens_its_tests(last, expect
 def test_a_loop_that_now_leaves_rows_out_is_not_an_adaptation():
     looped = "def test_area():\n    for side, size in [(0, 0), (2, 4)]:\n        assert area(side) == size\n"
     assert said(looped, "4)]", "4)][:1]") == WARNED
+
+
+@pytest.mark.parametrize(
+    ("source", "raised_in_source", "titles"),
+    [
+        ("def area(*a): ...\n", False, []),
+        ("def area(*a): ...\n", True, ["A test that the change breaks was"]),
+        ("def area(*a): 1\n", False, ["A test that cannot run with head's packages was"]),
+    ],
+)
+def test_a_move_to_another_test_library_breaks_nothing(source, raised_in_source, titles):
+    before = {"geo.py": "def area(*a): ...\n", PATH: TOP + PLAIN.replace("area(2, 3)", "old.run(area)")}
+    analysis, _ = analyse(
+        before, {"geo.py": source, PATH: TOP + PLAIN.replace("area(2, 3)", "run(area).out")}
+    )
+    id = run.TestId(PATH, "test_area")
+    lack = Observation("error", cause="package", kind="missing-module", raised_in_source=raised_in_source)
+    project = ProjectEvidence(
+        Project("", "python"),
+        "pytest",
+        tests=(HeadTest(id, "changed", PASS, PASS),),
+        old_tests=(BaseTest(id, "runs", lack, PASS, analysis.tests[0], (id,)),),
+    )
+    edits = (Edit((Statement("geo.py", 1, 1, ""),), {}),) if source != before["geo.py"] else ()
+    analysis = replace(analysis, dependencies=("requirements.txt",))
+
+    found = hiding.findings(Evidence(Change("a", "b", None, ()), analysis, (project,), edits=edits))
+
+    assert [each.title[: each.title.index(" was") + 4] for each in found] == titles

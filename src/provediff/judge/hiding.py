@@ -35,6 +35,7 @@ class _Project(NamedTuple):
     head: Mapping[TestId, HeadTest]
     is_proven: bool
     dependencies_changed: bool
+    has_edits: bool  # whether the behaviour of any source changed
     edited_functions: Set[str]
     running_change: Set[TestId]  # head's tests that may run changed code
 
@@ -66,7 +67,9 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         changed = [statement for edit in project.probes.edits for statement in edit.statements]
         reach = project.probes.reach
         running = reach.tests(changed) if changed and reach.coverage else head.keys()
-        around = _Project(head, is_proven, bool(evidence.analysis.dependencies), edited, running)
+        around = _Project(
+            head, is_proven, bool(evidence.analysis.dependencies), bool(evidence.edits), edited, running
+        )
         for test in project.old_tests:
             if not (hidden := _classify(test, around)):
                 continue
@@ -90,7 +93,7 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
 
 def _classify(test: BaseTest, project: _Project) -> _Hidden | None:
     """Says what the edit to an old test hid, supposing that the test passed on base."""
-    if not test.on_head.failed:
+    if not test.on_head.failed or _only_lost_its_tool(test, project):
         return None
     edit, for_a_name = test.edit, test.on_head.cause in ("name", "package")
     if test.fate == "deleted":
@@ -115,6 +118,16 @@ def _classify(test: BaseTest, project: _Project) -> _Hidden | None:
     if is_put_off and project.running_change.isdisjoint(each.id for each in successors):
         return _weigh(test, Reading("put off"), project)
     return _weigh(test, read_edit(test, edit, proves, project.edited_functions), project)
+
+
+def _only_lost_its_tool(test: BaseTest, project: _Project) -> bool:
+    """Where no source changed, a test that lacks a package which only tests used shows no break."""
+    is_mocked = bool(test.edit and test.edit.set_up.mocks)
+    return _lacks_a_package(test) and project.dependencies_changed and not (project.has_edits or is_mocked)
+
+
+def _lacks_a_package(test: BaseTest) -> bool:
+    return test.on_head.cause == "package" and not test.on_head.raised_in_source
 
 
 def _successors(test: BaseTest, project: _Project) -> list[HeadTest]:
@@ -186,6 +199,8 @@ def _hides_failure(severity: Severity, cases: Sequence[_Case], was_red: bool = F
     if rewritten := _rewritten(shown.revision):
         detail += f"\n{rewritten}"
     which = "that already failed" if was_red else "that the change breaks"
+    if not was_red and all(_lacks_a_package(test) for test, _ in cases):
+        which = "that cannot run with head's packages"
     subject = f"A test {which} was" if len(cases) == 1 else f"{len(cases)} tests {which} were"
     step = "" if severity == "fail" else "If the old behaviour is meant to go, say so. If not, fix the code."
     if was_red:
