@@ -320,3 +320,16 @@ def test_tests_of_fields_may_become_one_of_the_whole_value(whole, left):
     merged = f"it('a', () => {{ expect(area(2)).toEqual({whole}) }});"
     result = compare({JS: imports + fields}, {JS: imports + merged})
     assert (unheired(result), len(losses(result))) == (left, len(left))
+
+
+@pytest.mark.parametrize(
+    ("check", "is_kept"), [("plot.size == size", True), ("plot.name", False), ("size == size", False)]
+)
+def test_what_a_helper_prints_is_no_part_of_the_check_that_moved_there(check, is_kept):
+    test = "def test_plot():\n    plot = area(2, 3)\n    {}\n    assert plot.name == 'a'\n"
+    helper = f"def has(plot, size):\n    assert {check}, f'Wrong: {{plot.size}} of {{plot.name}}'\n"
+    before, after = test.format("assert plot.size == 6"), helper + test.format("has(plot, size=6)")
+
+    (edit,) = compare({PY: IMPORTS + before}, {PY: IMPORTS + after}).edits
+
+    assert (not edit.lost and not edit.replaced) == is_kept

@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
+from msgspec.structs import replace
+
 from provediff.analysis.whole_values import covers
 from provediff.analysis.written import Written, words
-from provediff.model.outline import Assertion
+from provediff.model.outline import LITERAL_MARK, Assertion
 
 _CANDIDATES = 200  # looked at for each assertion, which keeps the time near linear
 _STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1""")
@@ -217,6 +219,7 @@ def _links(check: Assertion) -> list[str]:
 def _generalises(test: Written, general: Assertion, old: Written, check: Assertion) -> bool:
     """Whether `general` is `check` with its values now coming from a table, a loop or a helper's caller."""
     indirect = general in test.helper_checks and check not in old.helper_checks
+    general = _without_its_message(general) if indirect else general
     return (
         (general.literals < check.literals or (indirect and general.literals == check.literals))
         and old.traits_of(check) <= test.traits
@@ -224,6 +227,17 @@ def _generalises(test: Written, general: Assertion, old: Written, check: Asserti
         and test.traits_of(general) - test.values
         <= old.traits_of(check) | (test.names - old.names - _called(general))
     )
+
+
+def _without_its_message(check: Assertion) -> Assertion:
+    """What a helper prints when it fails is no part of what it checks."""
+    claim = check.claim
+    if claim.strictness != "exact":
+        return check
+    parts = {
+        token.removeprefix(LITERAL_MARK) for token in (*claim.subject, *claim.expected, *claim.tolerance)
+    }
+    return replace(check, literals=check.literals & parts, uses=check.uses & parts)
 
 
 def _called(check: Assertion) -> set[str]:
