@@ -102,6 +102,13 @@ def test_a_changed_file_that_only_another_script_collects_is_run_that_way():
     assert json.loads(wider.options["calls"])[1]["args"][:3] == ["-c", "db.config.js", "t/db/b.test.js"]
 
 
+@pytest.mark.parametrize(("script", "steps"), [("jest", []), ("exit 1", ["make-all"])])
+def test_a_package_below_with_its_own_tests_asks_for_no_build(script, steps):
+    files = {"package.json": package("a", test="vitest", build="make-all"), ".gitignore": "dist/\n"}
+    files |= {"test/user/package.json": package("user", test=script), "test/user/app.js": 'import "a";'}
+    assert built(files | {"a.test.js": ""}) == steps
+
+
 def test_jests_aliases_in_package_json_spare_a_build():
     own = json.loads(package("app", ["@x/low"], test="jest"))
     mapped = own | {"jest": {"moduleNameMapper": {"^@x/low$": "../low/src"}}}

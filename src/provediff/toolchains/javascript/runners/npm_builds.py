@@ -182,7 +182,8 @@ class _Groundwork:
         by_name = re.compile(rf"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']{re.escape(name)}["'/]""")
         targets: dict[str, bool] = {}  # whether a test imports it
         members = tuple(folder + "/" for folder in self._members.values() if root == self._top)
-        for path in (path for path in self._sources(root) if not path.startswith(members)):
+        others = (*members, *self._projects_below(root))
+        for path in (path for path in self._sources(root) if not path.startswith(others)):
             text, is_test = read_text(self._tree, path), bool(_TEST_PATH.search(path))
             if own and is_test and by_name.search(text) and not self._is_aliased(name):
                 yield from own
@@ -196,6 +197,13 @@ class _Groundwork:
             elif is_inside(target, root) and not self._exists(target) and self._is_ignored(target):
                 is_output = re.match(r"/?(dist|build|out|lib)(/|$)", target.removeprefix(root))
                 yield from [target] if by_a_test or not is_output else ()
+
+    def _projects_below(self, root: str) -> Iterator[str]:
+        """Packages with a test script of their own, such as those that try the published build."""
+        folders = (posixpath.dirname(path) for path in self._tree.paths if path.endswith("/package.json"))
+        for folder in (each for each in folders if each != root and is_inside(each, root)):
+            if any(map(is_runner, script_calls(Project(folder, "node"), self._tree, "test"))):
+                yield folder + "/"
 
     def _sources(self, root: str) -> Iterator[str]:
         start = root and root + "/"
