@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+import provediff
 from tests.library import SOURCE, Library, findings
+from tests.repos import Repo
 
 VERSION = {"lending/__init__.py": '__version__ = "1.0.0"\nSHELVES = 5\n'}
 
@@ -166,3 +168,13 @@ def test_a_part_of_a_new_condition_that_no_test_needs_is_shown(tmp_path):
 
     assert findings(receipt) == {"unnoticed-change": "info"}
     assert [(each.status, each.probe) for each in receipt.regions] == [("executed", "`not owes` to `True`")]
+
+
+def test_tests_that_no_runner_can_run_are_not_said_to_be_unchanged(tmp_path):
+    files = {"package.json": '{"scripts": {"test": "other-runner"}}', "fee.js": "exports.fee = () => 1;\n"}
+    repo = Repo(tmp_path / "shop", files).edit("fee.js", "1", "2").write({"test/fee.js": "check(2);\n"})
+
+    receipt = provediff.verify(repo.commit().path)
+
+    (unproven,) = [each for each in receipt.findings if each.id == "change-not-proven"]
+    assert unproven.detail == "No test ran that could prove it."

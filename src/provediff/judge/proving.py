@@ -1,6 +1,6 @@
 """Decides whether anything proves the change."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Literal
 
 from msgspec.structs import replace
@@ -23,7 +23,7 @@ from provediff.judge.wording import (
     with_message,
     within,
 )
-from provediff.model.evidence import ChangedCode, Evidence, HeadTest, ProjectEvidence
+from provediff.model.evidence import ChangedCode, Evidence, HeadTest, Novelty, ProjectEvidence
 from provediff.model.receipt import Anchor, Failure, Finding, Proof
 
 _NO_FILE = "(unknown file)"  # a JUnit report need not name one, and a receipt must
@@ -168,6 +168,16 @@ def _has_no_result(test: HeadTest) -> bool:
     return test.on_base.outcome in ("missing", "unknown")
 
 
+def _why_none_proves(code: ChangedCode, novelties: Set[Novelty]) -> str:
+    if novelties & {"new", "changed"}:
+        return "No new or changed test both fails on base and passes on head."
+    if not code.testers:
+        return "No test ran that could prove it."
+    if "support" in novelties:
+        return "No test fails without the change."
+    return "No test was added or changed, and no old test fails without the change."
+
+
 def _not_proven(
     code: ChangedCode,
     tests: Sequence[HeadTest],
@@ -186,10 +196,8 @@ def _not_proven(
     elif idle := [test for test in edited if test.head.outcome == test.on_base.outcome == "pass"]:
         names = as_subject(idle[0].id) + (" passes" if len(idle) == 1 else f" and {len(idle) - 1} more pass")
         why = f"{names} without the change too."
-    elif edited:
-        why = "No new or changed test both fails on base and passes on head."
     else:
-        why = "No test was added or changed, and no old test fails without the change."
+        why = _why_none_proves(code, {test.novelty for test in tests})
     if not edited and _may_be_a_refactor(regions):
         why += " It may be a refactor: no break was missed before the probes ran out."
         step = "Add a test that fails without the change. For a refactor, verify with more --probes."
