@@ -6,6 +6,7 @@ import pytest
 
 from provediff.host.confinement import why_unconfined
 from tests.repos import Repo
+from tests.toolchains.javascript.node_packages import node_modules
 from tests.toolchains.javascript.samples import SCRIPTS, environment_for
 from tests.toolchains.verifying import verify
 
@@ -92,3 +93,18 @@ it("does without", () => assert.equal(rate("absent"), 0));
     receipt, _, _ = verify(repo, "--probes", "1", "--refactor")
 
     assert (receipt["verdict"], receipt.get("x-witnesses", [])) == ("pass", [])
+
+
+def test_a_suite_that_tsx_starts_gets_a_witness(tmp_path):
+    if reason := why_unconfined():
+        pytest.skip(reason)
+    test = FILES["node-test"]["test/cart.test.mjs"].replace("cart.mjs", "cart.js")
+    manifest = json.dumps({"type": "module", "scripts": {"test": "tsx --test test/*.ts"}})
+    files = {"cart.ts": f"export default {CART}", "test/cart.ts": test, "package.json": manifest}
+    repo = Repo(tmp_path, files | {".gitignore": "node_modules\n"})
+    (repo.path / "node_modules").symlink_to(node_modules("tsx", {"tsx": "^4.20.0"}))
+    repo.edit("cart.ts", "> 5000", ">= 5000")
+
+    (witness, *_) = verify(repo, "--probes", "1")[0]["x-witnesses"]
+
+    assert (witness["old"], witness["new"]) == ("499", "0")

@@ -57,7 +57,9 @@ class NodeTest(JavaScriptRunner):
         args = without_flags(call.args, _SWITCHES, _VALUED)
         if request.selection:
             args = without_flags(args, _COVERAGE, _THRESHOLDS)
-        start = launch(request, call) if call.program == "tsx" else call.node_args
+        start: Sequence[str] = call.node_args
+        if call.program == "tsx":  # its launcher opens a socket, which a search may not
+            start = ("--import", "tsx") if request.search else launch(request, call)
         return [*start, f"--require={request.scratch}/node_test_preload.cjs", "--test", *args]
 
     def _runs_test_file(self, call: Invocation, project: Project, tree: Tree) -> bool:
