@@ -1,5 +1,6 @@
 """The whole search, with plain functions for the two sides."""
 
+import re
 from itertools import count
 from random import Random
 
@@ -48,6 +49,16 @@ def test_an_input_is_shrunk_to_what_makes_the_difference():
     (found,) = search(lambda stops: 7 in stops, lambda stops: False, [31, 12, 7, 44, 90, 15])
 
     assert found.candidate.input == (call("fare", [7]),)
+
+
+@pytest.mark.parametrize(("folder", "differs"), [("/ours", False), ("/theirs", True)])
+def test_a_result_that_holds_a_sides_own_folder_is_no_difference(folder, differs):
+    sides = Side(lambda km: f"{folder}/1"), Side(lambda km: f"{folder}/2")
+    comparison = Comparison(*sides, lambda input: input, MARKS, private=re.compile("/ours"))
+
+    (trial,) = comparison.run([Candidate((call("fare", 9),), 0)])
+
+    assert bool(comparison.difference(trial)) == differs
 
 
 def test_an_idle_step_before_a_tested_difference_makes_no_new_one():

@@ -1,5 +1,6 @@
 """Tries inputs on both sides, and keeps only the differences that repeat."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -37,8 +38,13 @@ class Comparison:
         encode: Callable[[Input], object],
         marks: Sequence[Mark],
         keeps_types: Callable[[Input], bool] = lambda input: True,
+        private: re.Pattern[str] | None = None,
     ) -> None:
-        """`keeps_types` says whether an input has only the types that tests use in each place."""
+        """`keeps_types` says whether an input has only the types that tests use in each place.
+
+        `private` matches the folders that are each side's own. A view that shows one does not count.
+        """
+        self._private = private
         self._keeps_types = keeps_types
         self._evaluators = {"base": base, "head": head}
         self._encode = encode
@@ -78,6 +84,8 @@ class Comparison:
         candidate, old, new = trial
 
         def is_masked(view: str) -> bool:
+            if self._private and self._private.search(_texts(view, old, new)):
+                return True
             habit = habit_of(candidate.input, view) if self._varied else ""
             return view in unsteady or (self._varied[habit] >= _UNSTEADY_FOR_GOOD and habit not in self._held)
 
@@ -114,6 +122,10 @@ class Comparison:
                     self._held.add(habit)
             found.append(self.difference(first, unsteady))
         return found
+
+
+def _texts(view: str, *readings: Reading) -> str:
+    return " ".join(seen.text for reading in readings if (seen := reading.views.get(view)))
 
 
 def _unsteady(first: Reading, second: Reading) -> set[str]:

@@ -9,6 +9,7 @@ from random import Random
 from msgspec.json import encode
 from msgspec.structs import replace
 
+from provediff.analysis.file_names import is_code
 from provediff.analysis.layout import Layout
 from provediff.experiments.runs import ProjectRuns
 from provediff.experiments.witnesses.changed_source import ChangedSource
@@ -59,9 +60,9 @@ def search_project(
     else:
         runs.say("looking for an input on which the change behaves differently")
         runs.stopwatch.enter("recording calls")
-        outcome = _ProjectSearch(runs, confined, kit, layouts, change, statements).run(probes)
-        runs.log.append(outcome)
-        _run_pins(runs, outcome.found)
+        search = _ProjectSearch(runs, confined, kit, layouts, change, statements)
+        runs.log.append(outcome := search.run(probes))
+        _run_pins(runs, outcome.found, search.fixtures)
 
 
 def _worth_comparing(probes: ProbeEvidence) -> list[Statement]:
@@ -71,7 +72,7 @@ def _worth_comparing(probes: ProbeEvidence) -> list[Statement]:
     return [] if probes.obstacle or is_all_new else statements
 
 
-def _run_pins(runs: ProjectRuns, found: Sequence[Found]) -> None:
+def _run_pins(runs: ProjectRuns, found: Sequence[Found], fixtures: Mapping[str, bytes]) -> None:
     files = {each.witness.test_file: each.witness.pins_new.encode() for each in found}
     files |= {each.old_test_file: each.witness.pins_old.encode() for each in found}
     if files:
@@ -79,7 +80,15 @@ def _run_pins(runs: ProjectRuns, found: Sequence[Found]) -> None:
         runs.stopwatch.enter("pinning witnesses")
         sides: tuple[Side, ...] = ("base", "head")
         selection = Selection(tuple(files))
+        files |= fixtures
         runs.together([partial(runs.make, "pins", side, side, selection, files=files) for side in sides])
+
+
+def _fixtures(change: Change, head: Layout) -> dict[str, bytes]:
+    """The tests' data that the change adds or edits. Base gets it too, so that only the code differs."""
+    paths = (file.new_path for file in change.files if file.new_path)
+    data = (path for path in paths if head.role(path) == "support" and not is_code(path))
+    return {path: content for path in data if (content := head.tree.read(path)) is not None}
 
 
 def _content(seed: Seed) -> bytes:
@@ -98,6 +107,7 @@ class _ProjectSearch:
     ) -> None:
         self._runs, self._confined, self._kit, self._layouts = runs, confined, kit, layouts
         self._statements, self._base = statements, change.base
+        self.fixtures = _fixtures(change, layouts["head"])
         trees = {side: layout.tree for side, layout in layouts.items()}
         self._source = ChangedSource(statements, change, trees, kit.marking)
 
@@ -172,8 +182,9 @@ class _ProjectSearch:
             for side in self._sides
             for site in [self._site(side, example)]
         )
+        private = self._confined.private_folders()
         with self._confined.evaluators(runs) as (base, head):
-            comparison = Comparison(base, head, kit.encode, source.marks, supply.keeps_types)
+            comparison = Comparison(base, head, kit.encode, source.marks, supply.keeps_types, private)
             tested = proofs.union(self._runs.assignment.changed_tests["head"]) if proofs else ()
             search = Search(seeds, source.marks, comparison, variations, chance, budget, tested)
             differences = search.run()
@@ -218,9 +229,9 @@ class _ProjectSearch:
         return Site(assignment.project, assignment.invocations[side].plan, self._layouts[side].tree, example)
 
     def _confined_run(self, site: Site, side: Side, added: Addition) -> ConfinedRun:
-        marked = self._kit.with_runtime(site, self._source.marked) if side == "head" else {}
+        own = self._kit.with_runtime(site, self._source.marked) if side == "head" else self.fixtures
         has_examples = self._runs.log.has_restarted_for("example-variables")
-        return ConfinedRun(side, added.selection, marked | added.files, self._kit.mailbox(), has_examples)
+        return ConfinedRun(side, added.selection, own | added.files, self._kit.mailbox(), has_examples)
 
     def _coverage(self, passed: set[int]) -> SearchOutcome:
         marks = list(enumerate(self._source.marks))

@@ -157,6 +157,39 @@ def survey(folder, most):
     assert all(re.search(r"700\)\['many'\]: False -> True", line) for line in found), list(found)
 
 
+def test_base_is_given_the_data_that_new_tests_read(tmp_path):
+    core = """\
+def rate(file, most=700):
+    with open(file) as text:
+        return min(int(text.read()), most)
+"""
+    test = "from shop.core import rate\n\ndef test_rate():\n    assert rate('tests/rate.txt') == 7\n"
+    repo = Repo(tmp_path / "shop", PYTEST | {"shop/core.py": core, ".gitignore": ".venv\n"})
+    repo.write({"tests/rate.txt": "7", "tests/test_core.py": test})
+    repo.edit("shop/core.py", "min(int(text.read()), most)", "min(most, int(text.read()))").commit()
+    (repo.path / ".venv").symlink_to(sys.prefix)
+
+    receipt = provediff.verify(repo.path, probes=1, refactor=True)
+
+    assert [each.id for each in receipt.findings] == ["provediff/refactor-checked"]
+
+
+def test_a_variable_that_this_machine_lacks_is_no_crash(tmp_path):
+    core = "import os\n\ndef folder(kind):\n    return None\n"
+    test = "from shop.core import folder\n\ndef test_none():\n    assert folder('a') is None\n"
+    files = {"shop/core.py": core, "tests/test_core.py": test, ".gitignore": ".venv\n"}
+    repo = Repo(tmp_path / "shop", PYTEST | files)
+    repo.edit("shop/core.py", "None", "os.environ['SHOP_HOME'] if kind == 'home' else None")
+    setting = "def test_home(monkeypatch):\n    monkeypatch.setenv('SHOP_HOME', 'x')\n"
+    repo.append("tests/test_core.py", f"\n{setting}    assert folder('home') == 'x'\n").commit()
+    (repo.path / ".venv").symlink_to(sys.prefix)
+
+    receipt = provediff.verify(repo.path, probes=1)
+
+    assert receipt.verdict == "pass"
+    assert any("KeyError" in each.new for each in receipt.witnesses)
+
+
 def test_a_django_view_is_searched_through_the_client_and_the_database(witnesses):
     settings = 'SECRET_KEY = "x"\nINSTALLED_APPS = ["shop"]\nROOT_URLCONF = "shop.core"\n'
     models = "from django.db import models\n\nclass Item(models.Model):\n    stock = models.IntegerField()\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import os
 import re
 from types import TracebackType
 from typing import Any
@@ -12,6 +13,7 @@ from .names import own_name
 from .ownership import is_project_file, own_classes
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
+_READING_A_VARIABLE = type(os.environ).__getitem__.__code__
 _WRONG_CALL = re.compile(
     r"unexpected keyword argument|takes (no|from \d+ to \d+|\d+) (positional )?arguments?"
     r"|missing \d+ required (positional|keyword-only) argument"
@@ -37,6 +39,8 @@ def observed_error(error: BaseException) -> list[Any]:
         sort = "lack"
     elif isinstance(error, LookupError) and not own:  # a result that has fewer items did not crash
         sort = "refusal"
+    elif type(error) is KeyError and frames and frames[-1].tb_frame.f_code is _READING_A_VARIABLE:
+        sort = "refusal"  # this machine lacks it, which is no fault of the code
     else:
         sort = (
             "refusal"
