@@ -333,3 +333,13 @@ def test_what_a_helper_prints_is_no_part_of_the_check_that_moved_there(check, is
     (edit,) = compare({PY: IMPORTS + before}, {PY: IMPORTS + after}).edits
 
     assert (not edit.lost and not edit.replaced) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("check", "lost"), [("t.ok(true);", []), ("area(() => { t.ok(true); });", ["t.ok(true)"])]
+)
+def test_a_check_that_was_always_true_is_lost_only_where_a_plan_may_count_it(check, lost):
+    top = 'const { test } = require("tap");\nconst { area } = require("../geo");\n'
+    test = top + 'test("area", (t) => {\n  t.equal(area(), 0);\n  %s\n});\n'
+
+    assert losses(compare({JS: test % check}, {JS: test % ""})) == lost

@@ -102,11 +102,17 @@ def compare_checks(old: Written, new: Written) -> tuple[list[Assertion], list[tu
         check
         for check in missing
         if check not in edited
+        and not _never_checked(check)
         # Several assertions may have become one.
         and not any(old.traits_of(check) and old.traits_of(check) < new.traits_of(other) for other in fresh)
         and not any(covers(new, other, old, check) for other in fresh)
     ]
     return lost, replaced
+
+
+def _never_checked(check: Assertion) -> bool:
+    """In a callback or a branch, even a check that is always true may be counted by the test's plan."""
+    return check.idle == "always true" and not (check.nesting or check.conditions)
 
 
 def is_telling(check: Assertion) -> bool:
