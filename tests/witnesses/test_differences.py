@@ -73,6 +73,8 @@ def test_steps_after_an_error_are_left_out():
         (ONE, CRASH, "", True),
         (ONE, CRASH, "other", False),
         (ONE, REFUSAL, "", False),
+        (ONE, Observed("crash", "OSError", "[Errno 30] Read-only file system: '/a'"), "", False),
+        (ONE, Observed("crash", "Error", "connect ENETUNREACH 192.0.2.1:80"), "", False),
         (REFUSAL, CRASH, "", False),
     ],
 )

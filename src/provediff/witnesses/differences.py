@@ -12,6 +12,11 @@ from provediff.witnesses.variations import Stretch
 
 _DECIMAL = re.compile(r"(?<![\w.])\d+\.\d{13,}(?:e[+-]?\d+)?")
 _WHOLE_DECIMAL = re.compile(r"(?<=\d)\.0\b")
+# What the confinement does to code that reaches for a file or the network.
+_WALL = re.compile(
+    r"(?i:permission denied|not permitted|read-only file system|network is unreachable|connection refused)"
+    r"|name resolution|\bE(?:ACCES|PERM|ROFS|NETUNREACH|CONNREFUSED|AI_AGAIN)\b"
+)
 _COMFORTABLE = 60  # characters of a value that fit on a line
 _NOTHING = ("null", "false", "empty")
 
@@ -57,7 +62,8 @@ class Difference:
     def is_new_crash(self) -> bool:
         """Whether a fair input gave a result, and now meets an error that the project does not raise."""
         is_fair = self.candidate.stretch in ("", "null", "iterator")
-        return is_fair and self.old.sort not in ERRORS and self.new.sort in ("crash", "lack")
+        is_crash = self.new.sort in ("crash", "lack") and not _WALL.search(self.new.message)
+        return is_fair and is_crash and self.old.sort not in ERRORS
 
     @property
     def is_loss(self) -> bool:
