@@ -78,10 +78,9 @@ def _run_pins(runs: ProjectRuns, found: Sequence[Found], fixtures: Mapping[str, 
     if files:
         runs.say("running the tests that pin the differences")
         runs.stopwatch.enter("pinning witnesses")
-        sides: tuple[Side, ...] = ("base", "head")
+        laid: dict[Side, dict[str, bytes]] = {"base": {**fixtures, **files}, "head": files}
         selection = Selection(tuple(files))
-        files |= fixtures
-        runs.together([partial(runs.make, "pins", side, side, selection, files=files) for side in sides])
+        runs.together([partial(runs.make, "pins", side, side, selection, files=laid[side]) for side in laid])
 
 
 def _fixtures(change: Change, head: Layout) -> dict[str, bytes]:
@@ -210,10 +209,8 @@ class _ProjectSearch:
         chosen = (*tests, *added.selection.tests, *(TestId(file, "") for file in added.selection.files))
         selection = Selection(tuple(dict.fromkeys(test.file for test in chosen)), chosen)
         run = self._confined_run(site, "head", Addition(added.files, selection))
-        recordings, private = (
-            map(read_recording, self._confined.record(run)),
-            self._confined.private_folders(),
-        )
+        recordings = map(read_recording, self._confined.record(run))
+        private = self._confined.private_folders()
         return [[repeatable(step, private) for step in recording] for recording in recordings]
 
     def _example(self, seeds: Sequence[Seed], tests: Sequence[TestId]) -> str:
