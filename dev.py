@@ -19,7 +19,9 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 STAMP = VENV / "installed-from"
 OLDEST_PYTHON = (3, 11)
-TASKS = {"demo": ["-m", "provediff", "demo"], "test": ["-m", "pytest", "-n", "auto"], "setup": None}
+# With worksteal a worker takes neighbouring tests, which share their installs, and none ends early.
+PYTEST = ["-m", "pytest", "-n", "auto", "--dist", "worksteal"]
+TASKS = {"demo": ["-m", "provediff", "demo"], "test": PYTEST, "setup": None}
 
 
 def set_up(extras):
