@@ -160,8 +160,8 @@ def what_it_says(receipt):
     )
 
 
-# All 200 take a fifth of the whole suite's time, so by default each series stops early.
-EDITS = 50 if os.environ.get("PROVEDIFF_TEST_ALL_EDITS") else 15
+# All 200 take a fifth of the whole suite's time, so by default each series stops half way.
+EDITS = 50 if os.environ.get("PROVEDIFF_TEST_ALL_EDITS") else 25
 
 
 @pytest.mark.parametrize(
